@@ -12,6 +12,7 @@ option(KERNLINK_INSTALL "Add the install rules and the packages" ${PROJECT_IS_TO
 option(KERNLINK_STATIC "Link the two programs fully statically, as the packages have them" OFF)
 option(KERNLINK_WERROR "Treat compiler warnings as errors" OFF)
 option(KERNLINK_SANITIZE "Build with ASan and UBSan, and build the fuzz targets (needs Clang)" OFF)
+option(KERNLINK_ONE_FILE "Compile all the libraries as one file, which is quicker without optimization" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -22,7 +23,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
-# Each folder is compiled, and linted, as one file: most of the work is in the headers that its
+# Each folder is compiled as one file: most of the work is in the headers that its
 # files share. -DCMAKE_UNITY_BUILD=OFF compiles them one by one.
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)

@@ -13,8 +13,8 @@ find_package(ZLIB REQUIRED)
 # our start-up time. The static one, where there is one, brings only the formats that we ask for.
 pkg_check_modules(KERNLINK_ARCHIVE REQUIRED libarchive)
 find_library(KERNLINK_STATIC_ARCHIVE libarchive.a HINTS ${KERNLINK_ARCHIVE_LIBDIR})
-add_library(kernlink_libarchive INTERFACE)
-target_include_directories(kernlink_libarchive SYSTEM INTERFACE ${KERNLINK_ARCHIVE_INCLUDE_DIRS})
+add_library(kernlink::libarchive INTERFACE IMPORTED)
+target_include_directories(kernlink::libarchive SYSTEM INTERFACE ${KERNLINK_ARCHIVE_INCLUDE_DIRS})
 if(KERNLINK_STATIC_ARCHIVE)
   # conda ships it without the development files of the libraries that it names.
   include(CheckLinkerFlag)
@@ -22,8 +22,8 @@ if(KERNLINK_STATIC_ARCHIVE)
   check_linker_flag(C "${KERNLINK_ARCHIVE_STATIC_LDFLAGS}" KERNLINK_STATIC_ARCHIVE_LINKS)
 endif()
 if(KERNLINK_STATIC_ARCHIVE_LINKS)
-  target_link_libraries(kernlink_libarchive INTERFACE ${KERNLINK_STATIC_ARCHIVE}
-                                                      ${KERNLINK_ARCHIVE_STATIC_LDFLAGS})
+  target_link_libraries(kernlink::libarchive INTERFACE ${KERNLINK_STATIC_ARCHIVE}
+                                                       ${KERNLINK_ARCHIVE_STATIC_LDFLAGS})
 else()
-  target_link_libraries(kernlink_libarchive INTERFACE ${KERNLINK_ARCHIVE_LINK_LIBRARIES})
+  target_link_libraries(kernlink::libarchive INTERFACE ${KERNLINK_ARCHIVE_LINK_LIBRARIES})
 endif()

@@ -29,14 +29,34 @@ target_precompile_headers(
   <llvm/ADT/DenseMap.h> <llvm/ADT/StringExtras.h> <llvm/ADT/StringMap.h> <llvm/BinaryFormat/ELF.h>
   <llvm/Support/Error.h> <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h>)
 
+function(kernlink_static_library target)
+  add_library(${target} STATIC ${ARGN})
+  target_compile_options(${target} PRIVATE -fno-exceptions)
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/src)
+  target_link_libraries(${target} PUBLIC kernlink_program_options)
+  target_precompile_headers(${target} REUSE_FROM kernlink_headers)
+endfunction()
+
+# All the folders' libraries as one file, in which each template is instantiated only once. That
+# halves the work of clang-tidy, and of a compiler that does not optimize.
+kernlink_static_library(kernlink_whole EXCLUDE_FROM_ALL)
+
 # kernlink_library(NAME SOURCES file… [LINK library…]) makes kernlink_NAME, one for each folder.
 # LLVM components are named one by one (LLVMSupport), which links them statically.
 function(kernlink_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
-  add_library(kernlink_${name} STATIC ${arg_SOURCES})
-  target_compile_options(kernlink_${name} PRIVATE -fno-exceptions)
-  target_link_libraries(kernlink_${name} PUBLIC kernlink_program_options ${arg_LINK})
-  target_precompile_headers(kernlink_${name} REUSE_FROM kernlink_headers)
+  set(foreign_libraries ${arg_LINK})
+  list(FILTER foreign_libraries EXCLUDE REGEX "^kernlink_")
+  target_sources(kernlink_whole PRIVATE ${arg_SOURCES})
+  target_link_libraries(kernlink_whole PUBLIC ${foreign_libraries})
+  if(KERNLINK_ONE_FILE)
+    add_library(kernlink_${name} INTERFACE)
+    target_link_libraries(kernlink_${name} INTERFACE kernlink_whole)
+    return()
+  endif()
+  kernlink_static_library(kernlink_${name} ${arg_SOURCES})
+  target_link_libraries(kernlink_${name} PUBLIC ${arg_LINK})
+  set_target_properties(kernlink_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 
 # kernlink_program(NAME SOURCES file… [LINK library…]) makes bin/NAME in the build folder.

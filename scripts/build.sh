@@ -69,8 +69,8 @@ build() {
   quietly ninja -C "$folder" -j "$(nproc)" "$@"
 }
 
-# configure_sanitized FOLDER COMPILER_FLAGS
+# configure_sanitized FOLDER COMPILER_FLAGS CMAKE_OPTION…
 configure_sanitized() {
   configure "$1" -DKERNLINK_SANITIZE=ON -DKERNLINK_WERROR=ON -DCMAKE_BUILD_TYPE=None \
-    -DKERNLINK_PLUGIN=OFF -DCMAKE_CXX_FLAGS="$2 -gline-tables-only -DNDEBUG"
+    -DKERNLINK_PLUGIN=OFF -DCMAKE_CXX_FLAGS="$2 -gline-tables-only -DNDEBUG" "${@:3}"
 }

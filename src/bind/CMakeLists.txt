@@ -32,4 +32,3 @@ constexpr llvm::StringLiteral kCLibrarySymbols = " @symbols@ ";
 }
 ]]
   @ONLY)
-target_include_directories(kernlink_bind PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

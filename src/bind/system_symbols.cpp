@@ -1,6 +1,6 @@
 #include "bind/system_symbols.h"
 
-#include "c_library_symbols.h"
+#include "bind/c_library_symbols.h"
 
 #include <llvm/ADT/STLExtras.h>
 

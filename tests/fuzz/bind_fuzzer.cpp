@@ -3,18 +3,19 @@
 // taken as a kernel's name, and one that starts with "#" as a header.
 #include "bind/bind.h"
 #include "bind/symbol.h"
+#include "fuzz.h"
 #include "support/error.h"
 #include "support/output_file.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Regex.h>
 
+namespace kernlink::fuzz {
 namespace {
-
-using namespace kernlink;
 
 void requireOfLine(bool condition, const char *rule, llvm::StringRef line) {
   if (!condition)
@@ -55,16 +56,28 @@ void checkLine(llvm::StringRef line, llvm::StringRef code) {
                 "an odd symbol", line);
 }
 
+/// Most lines are the same for every input, and checking takes longer than writing them.
+const std::string &bracketsOfCheckedLine(llvm::StringRef line) {
+  static llvm::StringMap<std::string> checked;
+  if (checked.size() > 20000)
+    checked.clear();
+  const auto [entry, isNew] = checked.try_emplace(line);
+  if (isNew) {
+    entry->second = codeOf(line);
+    checkLine(line, entry->second);
+    std::erase_if(entry->second, [](char c) { return !llvm::StringRef("()[]").contains(c); });
+  }
+  return entry->second;
+}
+
 void checkGenerated(llvm::StringRef text) {
   requireOfLine(!text.empty(), "nothing to check", text);
   std::string open;
   for (const llvm::StringRef line : llvm::split(text, '\n')) {
-    const std::string code = codeOf(line);
-    checkLine(line, code);
-    for (const char c : code) {
-      if (const size_t kind = llvm::StringRef("([").find(c); kind != llvm::StringRef::npos) {
-        open += ")]"[kind];
-      } else if (c == ')' || c == ']') {
+    for (const char c : bracketsOfCheckedLine(line)) {
+      if (c == '(' || c == '[') {
+        open += c == '(' ? ')' : ']';
+      } else {
         requireOfLine(open.ends_with(c), "an unmatched bracket", line);
         open.pop_back();
       }
@@ -95,8 +108,8 @@ std::string ptxWith(llvm::StringRef name, size_t parameterCount) {
 
 } // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  const llvm::StringRef input(reinterpret_cast<const char *>(data), size);
+void bindTarget(ByteView bytes) {
+  const llvm::StringRef input = bytes.text();
   bind::Options options{.prefix = "out", .rawParameters = true};
   if (input.starts_with("_Z")) {
     const bind::Symbol symbol = bind::parseSymbol(input);
@@ -111,5 +124,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   } else {
     bindAndCheck(input, options);
   }
-  return 0;
 }
+
+} // namespace kernlink::fuzz

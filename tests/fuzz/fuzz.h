@@ -6,9 +6,17 @@
 
 namespace kernlink::fuzz {
 
-inline ByteView viewOf(const uint8_t *data, size_t size) {
-  return ByteView({reinterpret_cast<const char *>(data), size});
-}
+void bindTarget(ByteView bytes);
+void codeObjectTarget(ByteView bytes);
+void cubinTarget(ByteView bytes);
+void hostTarget(ByteView bytes);
+void inputTarget(ByteView bytes);
+void kpackTarget(ByteView bytes);
+void packingTarget(ByteView bytes);
+void pruneTarget(ByteView bytes);
+void ptxTarget(ByteView bytes);
+void sourceTarget(ByteView bytes);
+void textTarget(ByteView bytes);
 
 inline void require(bool holds) {
   if (!holds)

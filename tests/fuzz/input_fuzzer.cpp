@@ -6,9 +6,9 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+namespace kernlink::fuzz {
 namespace {
 
-using namespace kernlink;
 using input::PackageEntry;
 
 class Reader final : public input::Visitor {
@@ -22,14 +22,12 @@ public:
   }
 
   void visit(const input::Path &path, llvm::ArrayRef<input::Member> members) override {
-    fuzz::require(path.files != input::disk());
+    require(path.files != input::disk());
     for (const input::Member &member : members)
       lastByte = member.bytes.empty() ? '\0' : member.bytes.text().back();
   }
 
-  void reject(const input::Path & /*path*/, std::string cause) override {
-    fuzz::require(!cause.empty());
-  }
+  void reject(const input::Path & /*path*/, std::string cause) override { require(!cause.empty()); }
 
 private:
   volatile char lastByte = 0;
@@ -60,20 +58,20 @@ void stack(llvm::StringRef layers) {
                            llvm::StringRef(file.path).substr(file.path.rfind('/') + 1)))
       continue;
     const auto opened = llvm::expectedToOptional(tree.open(file.path));
-    fuzz::require(opened && opened->bytes.data() == file.contents.bytes.data());
-    fuzz::require(file.isLink || tree.realPath(file.path) == file.path);
+    require(opened && opened->bytes.data() == file.contents.bytes.data());
+    require(file.isLink || tree.realPath(file.path) == file.path);
   }
 }
 
 } // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  const ByteView bytes = fuzz::viewOf(data, size);
+void inputTarget(ByteView bytes) {
   if (input::isPackage(bytes)) {
     Reader reader;
     input::walk({"input", "input", true}, bytes, reader);
   } else {
     stack(bytes.text().take_front(1024));
   }
-  return 0;
 }
+
+} // namespace kernlink::fuzz

@@ -2,9 +2,8 @@
 #include "fuzz.h"
 #include "inspect/scan/kpack_shelf.h"
 
+namespace kernlink::fuzz {
 namespace {
-
-using namespace kernlink;
 
 /// Has the input under every path.
 class OneFile final : public input::FileSystem {
@@ -27,8 +26,7 @@ private:
 } // namespace
 
 /// The input is a reference, and then an archive.
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  const ByteView bytes = fuzz::viewOf(data, size);
+void kpackTarget(ByteView bytes) {
   const ByteView archive = bytes.from(bytes.text().find(packing::kKpackMagic));
   scan::KpackShelf shelf;
   const scan::KpackShelf::Selection selection =
@@ -38,9 +36,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                            .inFiles = "lib/libops.so"});
   model::NamePool names;
   for (const device::Entry &entry : selection.imagesOf(selection.reference.entryName(0))) {
-    fuzz::require(entry.payload.data() >= archive.data() &&
-                  archive.holds(entry.payload.data() - archive.data(), entry.payload.size()));
-    fuzz::require(device::read(entry, names).target.vendor == model::Vendor::Amd);
+    require(entry.payload.data() >= archive.data() &&
+            archive.holds(entry.payload.data() - archive.data(), entry.payload.size()));
+    require(device::read(entry, names).target.vendor == model::Vendor::Amd);
   }
-  return 0;
 }
+
+} // namespace kernlink::fuzz

@@ -7,11 +7,11 @@
 #include "prune/temporary_file.h"
 #include "prune/wheel.h"
 
+namespace kernlink::fuzz {
 namespace {
 
 /// Changes a byte of host code, if `output` is an ELF file that has some.
 bool damageHostCode(std::string &output) {
-  using namespace kernlink;
   using namespace llvm::ELF;
   if (!elf::header(ByteView(output)))
     return false;
@@ -30,30 +30,29 @@ bool damageHostCode(std::string &output) {
 
 } // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  using namespace kernlink;
-  const ByteView bytes = fuzz::viewOf(data, size);
+void pruneTarget(ByteView bytes) {
   const std::vector<gpus::Machine> machines{{{.sm = 90}}, {*model::Target::parse("gfx90a")}};
   const prune::Job job{.question = {machines},
-                       .wishes = {machines, size % 3 == 0},
-                       .compresses = size % 5 == 0,
+                       .wishes = {machines, bytes.size() % 3 == 0},
+                       .compresses = bytes.size() % 5 == 0,
                        .isDryRun = true,
                        .threads = 1};
   llvm::consumeError(prune::updatedRecord(bytes.text(), "a.so", {}).takeError());
   if (bytes.startsWith("PK\3\4")) {
     const prune::TemporaryFile file = llvm::cantFail(prune::TemporaryFile::create());
     llvm::cantFail(file.append(packing::Rope(bytes)));
-    llvm::consumeError(prune::rewriteWheel(file.path(), size, "", job).takeError());
-    return 0;
+    llvm::consumeError(prune::rewriteWheel(file.path(), bytes.size(), "", job).takeError());
+    return;
   }
   std::optional<prune::Plan> plan = llvm::expectedToOptional(prune::plan("in", bytes, job));
   if (!plan || plan->outcome.status != prune::Outcome::Pruned)
-    return 0;
+    return;
   std::string output = plan->contents.flattened();
-  fuzz::require(output.size() == plan->outcome.bytesAfter);
-  const bool isDamaged = size % 7 == 0 && damageHostCode(output);
+  require(output.size() == plan->outcome.bytesAfter);
+  const bool isDamaged = bytes.size() % 7 == 0 && damageHostCode(output);
   const bool isRefused =
       llvm::errorToBool(prune::prove(ByteView(output), std::move(plan->promise), job));
-  fuzz::require(isRefused || !isDamaged);
-  return 0;
+  require(isRefused || !isDamaged);
 }
+
+} // namespace kernlink::fuzz

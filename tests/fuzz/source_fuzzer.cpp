@@ -7,10 +7,11 @@
 #include "reduce/prune.h"
 #include "reduce/slice.h"
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  using namespace kernlink;
-  const llvm::StringRef text = fuzz::viewOf(data, size).text();
-  fuzz::require(text.starts_with(launcher::leadingText(text)));
+namespace kernlink::fuzz {
+
+void sourceTarget(ByteView bytes) {
+  const llvm::StringRef text = bytes.text();
+  require(text.starts_with(launcher::leadingText(text)));
 
   const auto [host, device] = text.split('\0');
   launcher::mergeDependencyFiles({host.str(), device.str()}, /*addsPhonyRules=*/true);
@@ -20,11 +21,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                          reduce::readWhole(device).body, "DEVICE", reduce::Grain::Tokens);
   for (const auto reach :
        {reduce::Reach::Types, reduce::Reach::Statements, reduce::Reach::Functions})
-    fuzz::require(
+    require(
         llvm::StringRef(reduce::slice(merged, {merged.size() / 2}, reach, "k;")).ends_with("k;"));
   unsigned tests = 0;
   llvm::cantFail(reduce::prune(
       merged, [&](const std::string &) -> llvm::Expected<bool> { return ++tests % 3 == 0; },
       [&] { return tests > 20; }));
-  return 0;
 }
+
+} // namespace kernlink::fuzz

@@ -5,10 +5,11 @@
 #include "inspect/rules/baseline.h"
 #include "support/demangle.h"
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  using namespace kernlink;
-  const llvm::StringRef text = fuzz::viewOf(data, size).text();
-  if (size < 40) {
+namespace kernlink::fuzz {
+
+void textTarget(ByteView bytes) {
+  const llvm::StringRef text = bytes.text();
+  if (bytes.size() < 40) {
     llvm::consumeError(gpus::parseGpus(text).takeError());
     llvm::consumeError(gpus::parseDriver(text, std::nullopt).takeError());
   }
@@ -25,6 +26,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   }
   // Whatever the names, a baseline accepts the findings that it was written from.
   llvm::cantFail(rules::Baseline::parse(rules::baselineOf(report.findings))).applyTo(report);
-  fuzz::require(report.findings.empty());
-  return 0;
+  require(report.findings.empty());
 }
+
+} // namespace kernlink::fuzz

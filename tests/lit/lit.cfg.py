@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import lit.formats
 
@@ -19,20 +20,24 @@ config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "tests", "lit")
 
 cuda = os.environ.get("CUDA_HOME", "/usr/local/cuda")
-path = os.pathsep.join(
-    [f"{config.build_dir}/bin", config.llvm_tools_dir, f"{cuda}/bin", os.environ["PATH"]]
-)
+# A version manager's `python3` is a script, which takes ten times as long to start as the real one.
+python = os.path.join(config.test_exec_root, "python", "python3")
+if not os.path.exists(python):
+    os.makedirs(os.path.dirname(python), exist_ok=True)
+    os.symlink(sys.executable, python)
+folders = [f"{config.build_dir}/bin", config.llvm_tools_dir, f"{cuda}/bin", os.path.dirname(python)]
+path = os.pathsep.join([*folders, os.environ["PATH"]])
 config.environment["PATH"] = path
 config.environment["LD_LIBRARY_PATH"] = f"{cuda}/lib64"
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 # LLVM's arena poisons memory in our instrumented copy that its own library then hands out.
-config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0"
+# A report ends in an abort, as its usual status of 1 would pass for a finding.
+config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:handle_sigill=1:abort_on_error=1"
 
 features = {
     "cuda": os.path.exists(f"{cuda}/bin/nvcc"),
     "cuobjdump": shutil.which("cuobjdump", path=path),
-    # Reading all of it under the sanitizers would take a tenth of their whole run.
-    "cublas": os.path.exists(f"{cuda}/lib64/libcublas.so") and not config.is_sanitized,
+    "cublas": os.path.exists(f"{cuda}/lib64/libcublas.so"),
     "aarch64": shutil.which("aarch64-linux-gnu-g++"),
     "plugin": config.has_plugin,
     "static": config.is_static,
@@ -60,6 +65,7 @@ config.substitutions += [
     ("%{hip-libs}", "-lamdhip64"),
     ("%{inputs}", inputs),
     ("%{source}", config.source_dir),
+    ("%{ordinary-output}", config.ordinary_output),
     ("%{build}", config.build_dir),
     # `%{exits} 2 COMMAND…` fails unless the command exits with exactly that status.
     ("%{exits}", os.path.join(inputs, "exits")),

@@ -6,6 +6,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <map>
+
 namespace kernlink::gpus {
 namespace {
 
@@ -183,10 +185,11 @@ std::string nearestNames(llvm::StringRef text) {
     return llvm::join(words, "");
   };
   const std::string wanted = squeezed(text);
-  std::ranges::stable_sort(known, {}, [&](const std::string &name) {
-    return llvm::StringRef(squeezed(name)).edit_distance_insensitive(wanted);
-  });
-  return llvm::join(llvm::ArrayRef(known).take_front(4), ", ");
+  std::multimap<unsigned, llvm::StringRef> byDistance;
+  for (const std::string &name : known)
+    byDistance.emplace(llvm::StringRef(squeezed(name)).edit_distance_insensitive(wanted), name);
+  byDistance.erase(std::next(byDistance.begin(), 4), byDistance.end());
+  return llvm::join(llvm::make_second_range(byDistance), ", ");
 }
 
 } // namespace kernlink::gpus
