@@ -22,10 +22,10 @@ llvm::Expected<uint64_t> neededBytes(const device::Entry &entry) {
   KL_TRY(device::Unpacker unpacker, device::Unpacker::open(entry));
   model::NamePool names;
   model::Image image = entry.declared;
-  if (image.kind != model::ImageKind::Cubin || !device::readCubinPrefix(unpacker, names, image))
-    return unpacker.size();
-  KL_TRY(const ByteView tables, unpacker.prefix(0));
-  return tables.size();
+  uint64_t tableBytes = 0;
+  const bool needsOnlyTables = image.kind == model::ImageKind::Cubin &&
+                               device::readCubinPrefix(unpacker, names, image, tableBytes);
+  return needsOnlyTables ? tableBytes : unpacker.size();
 }
 
 llvm::Error printFloor(const char *path) {

@@ -25,7 +25,7 @@ add_library(kernlink_headers OBJECT ${PROJECT_BINARY_DIR}/headers.cpp)
 target_compile_options(kernlink_headers PRIVATE -fno-exceptions)
 target_link_libraries(kernlink_headers PRIVATE kernlink_program_options)
 target_precompile_headers(
-  kernlink_headers PRIVATE <algorithm> <chrono> <map> <memory_resource> <mutex> <set> <unordered_map> <unordered_set>
+  kernlink_headers PRIVATE <algorithm> <chrono> <map> <mutex> <set> <unordered_map> <unordered_set>
   <llvm/ADT/DenseMap.h> <llvm/ADT/StringExtras.h> <llvm/ADT/StringMap.h> <llvm/BinaryFormat/ELF.h>
   <llvm/Support/Error.h> <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h>)
 

@@ -15,7 +15,7 @@ struct CubinTables {
   std::vector<elf::Section> sections = {};
   ByteView moduleAttributes = {};
   llvm::DenseMap<uint64_t, ByteView> kernelAttributes{}; ///< By the index of the code section.
-  bool hasCode = true;        ///< If not, the sections have only their names.
+  bool hasCode = true;        ///< If not, only the sections of variables have so much as a name.
   bool isCheapToRead = false; ///< Small and not compressed.
 };
 
@@ -26,7 +26,9 @@ llvm::Expected<bool> readCubinTables(const CubinTables &tables, model::NamePool 
                                      model::Image &image);
 
 /// Reads a compressed cubin from its first bytes alone. False, with `image` unchanged, unless
-/// they prove to have the usual layout and settle every kernel.
-bool readCubinPrefix(Unpacker &unpacker, model::NamePool &names, model::Image &image);
+/// they prove to have the usual layout and settle every kernel. `tableBytes` is a guess at where
+/// the tables end, and is set to where they do.
+bool readCubinPrefix(Unpacker &unpacker, model::NamePool &names, model::Image &image,
+                     uint64_t &tableBytes);
 
 } // namespace kernlink::device

@@ -6,6 +6,8 @@
 // the parts must agree with each other; on any doubt the caller reads the whole file instead.
 #include "device/cubin.h"
 
+#include "support/byte_search.h"
+
 #include <llvm/Support/MathExtras.h>
 
 #include <map>
@@ -34,6 +36,8 @@ public:
     return std::nullopt;
   }
 
+  uint64_t position() const { return at; }
+
 private:
   /// Decompresses up to `end`. False at the end of the file, where a full read costs no more,
   /// and far into a large one, where a search has most likely missed its mark.
@@ -49,9 +53,8 @@ private:
   /// Moves to the next `text`.
   bool seek(llvm::StringRef text) {
     while (reach(at + text.size())) {
-      if (const void *found =
-              memmem(bytes.data() + at, bytes.size() - at, text.data(), text.size())) {
-        at = static_cast<const char *>(found) - bytes.data();
+      if (const size_t found = findWord(bytes.text(), text, at); found != llvm::StringRef::npos) {
+        at = found;
         return true;
       }
       at = bytes.size() - text.size() + 1;
@@ -106,10 +109,11 @@ private:
       at += sizeof(elf::Symbol);
     tables.symbols = elf::SymbolTable(since(start), strings);
 
+    std::vector<uint64_t> sectionSymbols(tables.sections.size());
     for (uint64_t index = 1; index < tables.symbols.size(); ++index) {
       const elf::Symbol symbol = tables.symbols[index];
       if (symbol.getType() == STT_SECTION)
-        tables.sections[symbol.st_shndx].name = nameOf(index);
+        sectionSymbols[symbol.st_shndx] = index;
       else if (isKernelSymbol(symbol))
         kernels.emplace(symbol.st_shndx, index);
     }
@@ -117,10 +121,16 @@ private:
     // attributes that we could not tell from a kernel's.
     for (uint64_t index = 1; index < tables.symbols.size(); ++index) {
       const elf::Symbol symbol = tables.symbols[index];
-      if (symbol.st_shndx != SHN_UNDEF &&
-          ((symbol.getType() == STT_OBJECT && tables.sections[symbol.st_shndx].name.empty()) ||
-           (symbol.getType() == STT_FUNC && !kernels.contains(symbol.st_shndx))))
+      if (symbol.st_shndx == SHN_UNDEF)
+        continue;
+      if (symbol.getType() == STT_FUNC && !kernels.contains(symbol.st_shndx))
         return false;
+      if (symbol.getType() != STT_OBJECT)
+        continue;
+      const llvm::StringRef section = nameOf(sectionSymbols[symbol.st_shndx]);
+      if (section.empty())
+        return false;
+      tables.sections[symbol.st_shndx].name = section;
     }
     return true;
   }
@@ -208,11 +218,18 @@ private:
 
 } // namespace
 
-bool readCubinPrefix(Unpacker &unpacker, model::NamePool &names, model::Image &image) {
-  const std::optional<CubinTables> tables =
-      unpacker.isCompressed() ? PrefixParser(unpacker).parse() : std::nullopt;
+bool readCubinPrefix(Unpacker &unpacker, model::NamePool &names, model::Image &image,
+                     uint64_t &tableBytes) {
+  if (!unpacker.isCompressed())
+    return false;
+  unpacker.expect(tableBytes + tableBytes / 8);
+  PrefixParser parser(unpacker);
+  const std::optional<CubinTables> tables = parser.parse();
+  if (!tables)
+    return false;
+  tableBytes = parser.position();
   model::Image result = image;
-  if (!tables || !llvm::expectedToOptional(readCubinTables(*tables, names, result)).value_or(false))
+  if (!llvm::expectedToOptional(readCubinTables(*tables, names, result)).value_or(false))
     return false;
   image = std::move(result);
   return true;

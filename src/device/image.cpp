@@ -31,30 +31,6 @@ llvm::Expected<model::Target> targetOf(ByteView bytes) {
   }
 }
 
-llvm::Error readInto(model::Image &image, const Entry &entry, model::NamePool &names, Depth depth) {
-  switch (image.kind) {
-  case ImageKind::LinkTimeIr:
-    return fail(model::Cause::DeviceIr);
-  case ImageKind::SpirV:
-    return fail(model::Cause::SpirV);
-  case ImageKind::Unknown:
-    return fail(model::Cause::UnknownImage);
-  default:
-    break;
-  }
-  KL_TRY(Unpacker unpacker, Unpacker::open(entry));
-  if (image.kind == ImageKind::Cubin && depth == Depth::Tables &&
-      readCubinPrefix(unpacker, names, image))
-    return llvm::Error::success();
-  KL_TRY(const ByteView bytes,
-         image.kind == ImageKind::Cubin ? unpacker.allForLookup() : unpacker.all());
-  if (image.kind == ImageKind::Cubin)
-    return readCubin(bytes, names, image);
-  if (image.kind == ImageKind::Ptx)
-    return readPtx(withoutPadding(bytes), names, image);
-  return readCodeObject(bytes, names, image);
-}
-
 void shareStoredBytes(model::Image &image) {
   double codeBytes = 0;
   for (const model::Kernel &kernel : image.kernels)
@@ -104,8 +80,36 @@ llvm::Expected<std::string> contents(const Entry &entry) {
 }
 
 model::Image read(const Entry &entry, model::NamePool &names, Depth depth) {
+  return SiblingReader(names, depth).read(entry);
+}
+
+llvm::Error SiblingReader::readInto(model::Image &image, const Entry &entry) {
+  switch (image.kind) {
+  case ImageKind::LinkTimeIr:
+    return fail(model::Cause::DeviceIr);
+  case ImageKind::SpirV:
+    return fail(model::Cause::SpirV);
+  case ImageKind::Unknown:
+    return fail(model::Cause::UnknownImage);
+  default:
+    break;
+  }
+  KL_TRY(Unpacker unpacker, Unpacker::open(entry));
+  if (image.kind == ImageKind::Cubin && depth == Depth::Tables &&
+      readCubinPrefix(unpacker, names, image, tableBytes))
+    return llvm::Error::success();
+  KL_TRY(const ByteView bytes,
+         image.kind == ImageKind::Cubin ? unpacker.allForLookup() : unpacker.all());
+  if (image.kind == ImageKind::Cubin)
+    return readCubin(bytes, names, image);
+  if (image.kind == ImageKind::Ptx)
+    return readPtx(withoutPadding(bytes), names, image);
+  return readCodeObject(bytes, names, image);
+}
+
+model::Image SiblingReader::read(const Entry &entry) {
   model::Image image = entry.declared;
-  if (llvm::Error error = readInto(image, entry, names, depth)) {
+  if (llvm::Error error = readInto(image, entry)) {
     image = entry.declared;
     image.unread = unreadOf(std::move(error));
   }

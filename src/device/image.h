@@ -34,4 +34,20 @@ enum class Depth : uint8_t {
 /// Never fails: the reason goes into `Image::unread`.
 model::Image read(const Entry &entry, model::NamePool &names, Depth depth = Depth::Everything);
 
+/// The same for images of one module, in turn. Their tables are of like size, so each cubin tells
+/// how far to decompress the next.
+class SiblingReader {
+public:
+  SiblingReader(model::NamePool &names, Depth depth) : names(names), depth(depth) {}
+
+  model::Image read(const Entry &entry);
+
+private:
+  llvm::Error readInto(model::Image &image, const Entry &entry);
+
+  model::NamePool &names;
+  Depth depth;
+  uint64_t tableBytes = 0;
+};
+
 } // namespace kernlink::device

@@ -20,6 +20,22 @@ constexpr std::array<bool, 256> kWordCharacters = [] {
 
 bool isWordCharacter(char c) { return kWordCharacters[static_cast<unsigned char>(c)]; }
 
+/// Mangled names are long, and each parameter's name repeats its kernel's.
+size_t endOfWord(llvm::StringRef text, size_t at) {
+  using Lanes = ByteChunk::Lanes;
+  const auto isInWord = [](Lanes c) {
+    return (Lanes((c | 0x20) - 'a') < 26) | (Lanes(c - '0') < 10) | (Lanes(c - '$') < 2) |
+           (c == '_');
+  };
+  constexpr size_t kShortWord = 8;
+  for (const size_t end = std::min(at + kShortWord, text.size()); at < end; ++at)
+    if (!isWordCharacter(text[at]))
+      return at;
+  for (;; at += ByteChunk::kBytes)
+    if (const uint64_t others = ~ByteChunk(text, at).whereEach(isInWord))
+      return at + std::countr_zero(others);
+}
+
 /// What one chunk of a body does to the depth of its braces.
 struct Braces {
   uint64_t opening;
@@ -42,6 +58,25 @@ Braces bracesAt(llvm::StringRef text, size_t at, bool startsInComment) {
   const uint64_t code = ~((((inLine + starts) ^ inLine) | starts) & inLine);
   return {braces.opening & code, braces.closing & code,
           (braces.stops | (slashes & next.where('*'))) & code, code >> 63 == 0};
+}
+
+/// The end of the chunks that hold no brace, and nothing that could start a string or block
+/// comment.
+size_t endOfPlainChunks(llvm::StringRef text, size_t at) {
+  const auto matters = [](ByteChunk::Lanes c) {
+    return (c == '{') | (c == '}') | (c == '"') | (c == '*');
+  };
+  while (at < text.size() && !ByteChunk(text, at).any(matters))
+    at += ByteChunk::kBytes;
+  return at;
+}
+
+/// The start of the last line among those chunks, or `from` if none starts there.
+size_t lastLineIn(llvm::StringRef text, size_t from, size_t end) {
+  for (; end > from; end -= ByteChunk::kBytes)
+    if (const uint64_t breaks = ByteChunk(text, end - ByteChunk::kBytes).where('\n'))
+      return end - std::countl_zero(breaks);
+  return from;
 }
 
 } // namespace
@@ -80,8 +115,7 @@ llvm::StringRef PtxLexer::next() {
   } else {
     ++position;
     if (first == '.' || isWordCharacter(first))
-      while (position < text.size() && isWordCharacter(text[position]))
-        ++position;
+      position = endOfWord(text, position);
   }
   return text.slice(start, position);
 }
@@ -104,7 +138,7 @@ std::optional<uint64_t> PtxLexer::number() {
 std::optional<llvm::StringRef> PtxLexer::block() {
   const size_t start = position;
   bool isInComment = false;
-  for (uint64_t depth = 1, at = start; at < text.size();) {
+  for (uint64_t depth = 1, at = start, plainEnd = 0; at < text.size();) {
     const auto [opening, closing, stops, endsInComment] = bracesAt(text, at, isInComment);
     const uint64_t beforeStop = (stops - 1) & ~stops;
     for (uint64_t rest = (opening | closing) & beforeStop; rest != 0; rest &= rest - 1) {
@@ -118,6 +152,12 @@ std::optional<llvm::StringRef> PtxLexer::block() {
     isInComment = endsInComment && stops == 0;
     if (stops == 0) {
       at += ByteChunk::kBytes;
+      // Whole lines can be passed over, as a comment in them ends with them.
+      if ((opening | closing) == 0 && at > plainEnd) {
+        plainEnd = endOfPlainChunks(text, at);
+        const size_t line = lastLineIn(text, at, plainEnd);
+        isInComment &= std::exchange(at, line) == line;
+      }
       continue;
     }
     position = at + std::countr_zero(stops);

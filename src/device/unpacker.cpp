@@ -5,6 +5,10 @@
 #include "support/text.h"
 #include "support/unread.h"
 
+#include <llvm/Support/Process.h>
+
+#include <atomic>
+
 #define ZSTD_STATIC_LINKING_ONLY // For ZSTD_d_stableOutBuffer.
 #include <lz4.h>
 #include <sys/mman.h>
@@ -23,29 +27,60 @@ ZSTD_DCtx *threadDecoder() {
   return decoder.get();
 }
 
-/// Fresh memory costs as much in page faults as decompressing into it, so a thread keeps one
-/// buffer, in huge pages where it can. Null if there is no memory.
-std::shared_ptr<char> threadBuffer(uint64_t size) {
-  const auto allocate = [](uint64_t bytes) -> std::shared_ptr<char> {
-    char *memory = static_cast<char *>(
-        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    if (memory == MAP_FAILED)
-      return nullptr;
-    madvise(memory + kMiB, bytes - kMiB, MADV_HUGEPAGE); // Small images would pay for a whole one.
-    return {memory, [bytes](char *mapped) { munmap(mapped, bytes); }};
-  };
-  if (size > Unpacker::kResidentBytes)
-    return allocate(size);
-  thread_local std::shared_ptr<char> kept;
-  if (kept.use_count() != 1)
-    kept = allocate(Unpacker::kResidentBytes);
-  // Large images are rare, so what the last one took beyond the usual is given back.
-  constexpr uint64_t kUsualBytes = 8 * kMiB;
-  thread_local uint64_t lastSize = 0;
-  if (std::exchange(lastSize, size) > kUsualBytes && kept)
-    madvise(kept.get() + kUsualBytes, Unpacker::kResidentBytes - kUsualBytes, MADV_DONTNEED);
-  return kept;
+/// What large images may take of memory, on all threads and together with the heap, which grows
+/// with the number of inputs.
+constexpr uint64_t kSharedBytes = 128 * kMiB;
+
+/// In huge pages where it can. Null if there is no memory.
+std::shared_ptr<char> allocatePages(uint64_t bytes) {
+  char *memory = static_cast<char *>(
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  if (memory == MAP_FAILED)
+    return nullptr;
+  madvise(memory + kMiB, bytes - kMiB, MADV_HUGEPAGE); // Small images would pay for a whole one.
+  return {memory, [bytes](char *mapped) { munmap(mapped, bytes); }};
 }
+
+/// Fresh memory costs as much in page faults as decompressing into it, so a thread keeps one
+/// buffer.
+class ThreadBuffer {
+public:
+  ThreadBuffer() = default;
+  ThreadBuffer(const ThreadBuffer &) = delete;
+  ~ThreadBuffer() { largeBytesOfAll -= largeBytes(); }
+
+  static std::shared_ptr<char> take(uint64_t size) {
+    thread_local ThreadBuffer buffer;
+    return size > kSharedBytes ? allocatePages(size) : buffer.resize(size);
+  }
+
+  static bool areAllAffordable() {
+    return largeBytesOfAll + llvm::sys::Process::GetMallocUsage() <= kSharedBytes;
+  }
+
+private:
+  std::shared_ptr<char> resize(uint64_t newSize) {
+    // Large images are rare, so what the last one took beyond the usual is given back.
+    const uint64_t keptBytes = llvm::alignTo(std::max(newSize, 8 * kMiB), kMiB);
+    if (memory.use_count() != 1 || newSize > capacity) {
+      capacity = newSize > Unpacker::kResidentBytes ? kSharedBytes : Unpacker::kResidentBytes;
+      memory = allocatePages(capacity);
+    } else if (size > keptBytes) {
+      madvise(memory.get() + keptBytes, capacity - keptBytes, MADV_DONTNEED);
+    }
+    largeBytesOfAll -= largeBytes();
+    size = newSize;
+    largeBytesOfAll += largeBytes();
+    return memory;
+  }
+
+  uint64_t largeBytes() const { return size > Unpacker::kResidentBytes ? size : 0; }
+
+  static inline std::atomic<uint64_t> largeBytesOfAll = 0;
+  std::shared_ptr<char> memory;
+  uint64_t capacity = 0;
+  uint64_t size = 0;
+};
 
 } // namespace
 
@@ -67,7 +102,7 @@ llvm::Expected<Unpacker> Unpacker::open(const Entry &entry) {
                                   byteSize(entry.payload.size()), byteSize(entry.unpackedBytes),
                                   kMaxImageExpansion)});
   unpacker.compression = entry.declared.compression;
-  unpacker.buffer = threadBuffer(entry.unpackedBytes);
+  unpacker.buffer = ThreadBuffer::take(entry.unpackedBytes);
   if (!unpacker.buffer)
     return fail({Cause::NoMemory, format("no memory for the {0} that it decompresses to",
                                          byteSize(entry.unpackedBytes))});
@@ -94,7 +129,8 @@ llvm::Expected<ByteView> Unpacker::prefix(uint64_t count) {
 }
 
 llvm::Expected<ByteView> Unpacker::allForLookup() {
-  if (!isCompressed() || total <= kResidentBytes)
+  if (!isCompressed() || total <= kResidentBytes ||
+      (total <= kSharedBytes && ThreadBuffer::areAllAffordable()))
     return all();
   const auto spool = llvm::expectedToOptional(Spool::create());
   bool hasRoom = false;
@@ -142,7 +178,7 @@ llvm::Error Unpacker::inflateZstd(uint64_t count) {
 
 llvm::Error Unpacker::inflateLz4(uint64_t count) {
   // A raw block cannot be resumed, so grow fast enough that starting over stays cheap.
-  count = std::min(std::max(count, 2 * produced), total);
+  count = std::min(std::max({count, expected, 2 * produced}), total);
   const int inputSize = static_cast<int>(input.size());
   const int capacity = static_cast<int>(total);
   const int result = count == total

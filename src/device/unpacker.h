@@ -11,7 +11,7 @@ namespace kernlink::device {
 /// Only one may be in use on a thread at a time: they share the thread's decoder.
 class Unpacker {
 public:
-  /// Each thread keeps a buffer of this size. Readers avoid having more of an image in memory.
+  /// An image past this size is large: readers avoid having all of it in memory.
   static constexpr uint64_t kResidentBytes = 32 * kMiB;
 
   /// Refuses a size past the limits before it allocates anything.
@@ -20,11 +20,14 @@ public:
   bool isCompressed() const { return buffer != nullptr; }
   uint64_t size() const { return total; }
 
+  /// Tells how much will be asked for in the end, which spares LZ4 from starting over.
+  void expect(uint64_t count) { expected = count; }
   /// At least the first `count` bytes, or all if there are fewer.
   llvm::Expected<ByteView> prefix(uint64_t count);
   llvm::Expected<ByteView> all() { return prefix(total); }
-  /// The same, for a reader that looks at little of it. A large image then goes to a temporary
-  /// file, if there is room for one, and takes memory only where it is looked at.
+  /// The same, for a reader that looks at little of it. If memory is short, a large image then
+  /// goes to a temporary file, if there is room for one, and takes memory only where it is looked
+  /// at.
   llvm::Expected<ByteView> allForLookup();
 
   /// Hands over the memory that the views point into.
@@ -39,6 +42,7 @@ private:
   ByteView input;
   std::shared_ptr<char> buffer;
   uint64_t total = 0;
+  uint64_t expected = 0;
   uint64_t produced = 0;
   uint64_t consumed = 0;
 };

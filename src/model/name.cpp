@@ -1,22 +1,15 @@
 #include "model/name.h"
 
-#include <algorithm>
-
 namespace kernlink::model {
 
 Name NamePool::intern(std::string_view text) {
   if (text.empty())
     return {};
-  const size_t hash = std::hash<std::string_view>()(text);
-  Shard &shard = shards[(hash >> 32) % shards.size()];
+  // A table goes by the low bits of the hash.
+  const uint32_t hash = llvm::StringMapImpl::hash(text);
+  Shard &shard = shards[(hash >> 24) % shards.size()];
   const std::scoped_lock lock(shard.mutex);
-  auto found = shard.entries.find({text, hash});
-  if (found == shard.entries.end()) {
-    auto *copy = static_cast<char *>(shard.memory.allocate(text.size(), kAlignment));
-    std::ranges::copy(text, copy);
-    found = shard.entries.insert({{copy, text.size()}, hash}).first;
-  }
-  return Name(&found->text);
+  return Name(&*shard.entries.try_emplace_with_hash(text, hash).first);
 }
 
 } // namespace kernlink::model

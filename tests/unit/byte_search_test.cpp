@@ -3,6 +3,7 @@
 #include "support/byte_search.h"
 
 #include <gtest/gtest.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <random>
 
@@ -20,7 +21,8 @@ std::string randomText(uint32_t seed, llvm::ArrayRef<llvm::StringRef> pieces) {
 TEST(ByteSearch, FindsTheWordsAndPairsThatAPlainSearchDoes) {
   for (uint32_t seed = 0; seed < 2000; ++seed) {
     const std::string text = randomText(seed, {"c", "a", "l", "xxxx", {"\0", 1}});
-    EXPECT_EQ(holdsWord(text, "call"), llvm::StringRef(text).contains("call")) << seed;
+    EXPECT_EQ(findWord(text, "call", seed % 70), llvm::StringRef(text).find("call", seed % 70))
+        << seed;
     size_t pairs = 0;
     forEachBytePair(ByteView(text), 'l', 0, [&](uint64_t at) {
       ++pairs;
@@ -30,10 +32,21 @@ TEST(ByteSearch, FindsTheWordsAndPairsThatAPlainSearchDoes) {
   }
 }
 
+TEST(ByteSearch, APtxWordOfAnyLengthEndsAtTheFirstOtherCharacter) {
+  for (size_t length = 1; length < 150; ++length)
+    for (int next = 0; next < 256; ++next) {
+      const std::string text = std::string(length, 'x') + static_cast<char>(next);
+      const bool goesOn =
+          llvm::isAlnum(text.back()) || llvm::StringRef("_$%").contains(text.back());
+      ASSERT_EQ(device::PtxLexer(text).next().size(), length + goesOn) << next;
+    }
+}
+
 TEST(ByteSearch, APtxBlockEndsWhereItsTokensSay) {
   for (uint32_t seed = 0; seed < 5000; ++seed) {
+    const std::string plain(seed % 150, 'x');
     const std::string text = randomText(
-        seed, {"{", "{ }", "}", "/", "//", "/*", "*/", "\"", "\n", "\n", "\r", "add.u32 %r1, 2;"});
+        seed, {"{", "{ }", "}", "/", "//", "/*", "*/", "\"", "\n", "\n", "\r", plain, plain});
     device::PtxLexer byTokens(text);
     std::optional<llvm::StringRef> expected;
     for (int depth = 1; !expected && !byTokens.peek().empty();) {

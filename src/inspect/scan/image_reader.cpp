@@ -77,24 +77,32 @@ void ImageReader::settle(Found &found, const model::Module *registered) {
 }
 
 void ImageReader::add(Found &found, size_t index) {
-  batch.emplace_back(&found.entries[index], &found.module.images[index]);
-  batchBytes += found.entries[index].payload.size();
+  const device::Entry &entry = found.entries[index];
+  batch.emplace_back(&found, index);
+  // LZ4 is quick, and gains from reading a module's cubins together.
+  batchWork +=
+      entry.payload.size() / (entry.declared.compression == model::Compression::Lz4 ? 4 : 1);
   // A batch lies in one file, and each image of a kpack entry may be in another.
-  if (batchBytes >= kMiB || found.module.location.kind == model::Location::KpackEntry)
+  if (batchWork >= kMiB || found.module.location.kind == model::Location::KpackEntry)
     flush();
 }
 
 void ImageReader::flush() {
   if (batch.empty())
     return;
-  batchBytes = 0;
+  batchWork = 0;
   queue.add([batch = std::exchange(batch, {}), &names = names, depth = options.depth] {
-    const char *first = batch.front().first->payload.data();
+    const char *first = batch[0].first->entries[batch[0].second].payload.data();
     const char *last = first;
-    for (const auto &[entry, image] : batch) {
-      *image = device::read(*entry, names, depth);
-      first = std::min(first, entry->payload.data());
-      last = std::max(last, entry->payload.text().end());
+    std::optional<device::SiblingReader> siblings;
+    const Found *previous = nullptr;
+    for (const auto &[found, index] : batch) {
+      if (std::exchange(previous, found) != found)
+        siblings.emplace(names, depth);
+      const device::Entry &entry = found->entries[index];
+      found->module.images[index] = siblings->read(entry);
+      first = std::min(first, entry.payload.data());
+      last = std::max(last, entry.payload.text().end());
     }
     releasePages(ByteView({first, static_cast<size_t>(last - first)}));
   });

@@ -39,8 +39,8 @@ private:
   const Options &options;
   model::NamePool &names;
   WorkQueue &queue;
-  std::vector<std::pair<const device::Entry *, model::Image *>> batch;
-  uint64_t batchBytes = 0;
+  std::vector<std::pair<Found *, size_t>> batch; ///< Each with the index of an image.
+  uint64_t batchWork = 0;
 };
 
 } // namespace kernlink::scan

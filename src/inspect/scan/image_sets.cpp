@@ -64,19 +64,29 @@ bool startsConvincingly(ByteView bytes) {
 
 /// The offsets of the magic numbers that start in a piece of `bytes`, in order.
 llvm::SmallVector<uint64_t> magicsIn(ByteView bytes, uint64_t start, uint64_t size) {
-  const ByteView piece(bytes.text().substr(start, size + 8));
+  static constexpr std::array kMagics{packing::kFatBinaryMagic, packing::kBundleMagic,
+                                      packing::kCompressedBundleMagic, kElfMagic};
+  // Wherever a magic number lies, its second or third byte is at an even offset.
+  static constexpr auto kPairs = [] {
+    std::array<uint16_t, 2 * kMagics.size()> pairs{};
+    for (size_t index = 0; index < pairs.size(); ++index) {
+      const char *pair = kMagics[index / 2].data() + 1 + index % 2;
+      pairs[index] = std::bit_cast<uint16_t>(std::array{pair[0], pair[1]});
+    }
+    return pairs;
+  }();
   llvm::SmallVector<uint64_t> hits;
-  const auto find = [&](llvm::StringRef magic, uint64_t rarePair) {
-    forEachBytePair(piece, magic[rarePair], magic[rarePair + 1], [&](uint64_t offset) {
-      if (offset >= rarePair && offset - rarePair < size &&
-          bytes.from(start + offset - rarePair).startsWith(magic))
-        hits.push_back(start + offset - rarePair);
-    });
-  };
-  find(packing::kFatBinaryMagic, 0);
-  find(packing::kBundleMagic, 6);
-  find(packing::kCompressedBundleMagic, 2);
-  find(kElfMagic, 0);
+  const uint64_t end = std::min(start + size, bytes.size());
+  for (uint64_t at = start; at < end; at += ByteChunk::kBytes) {
+    if (!ByteChunk(bytes.text(), at + 2).holdsPair(kPairs))
+      continue;
+    const ByteChunk chunk(bytes.text(), at);
+    for (const llvm::StringLiteral magic : kMagics)
+      for (uint64_t starts = chunk.where(magic[0]); starts != 0; starts &= starts - 1)
+        if (const uint64_t hit = at + std::countr_zero(starts);
+            hit < end && bytes.from(hit).startsWith(magic))
+          hits.push_back(hit);
+  }
   std::ranges::sort(hits);
   return hits;
 }

@@ -1,8 +1,7 @@
 #include "inspect/scan/linked_runtime.h"
 
+#include "support/byte_search.h"
 #include "support/mapped_file.h"
-
-#include <cstring>
 
 namespace kernlink::scan {
 namespace {
@@ -56,7 +55,7 @@ uint32_t staticRuntime(llvm::ArrayRef<elf::Section> sections, uint32_t atLeast) 
     constexpr uint64_t kPieceBytes = 4 << 20;
     for (uint64_t at = 0; at < data->bytes.size(); at += kPieceBytes) {
       const ByteView piece(data->bytes.text().substr(at, kPieceBytes + name.size()));
-      const bool isFound = memmem(piece.data(), piece.size(), name.data(), name.size()) != nullptr;
+      const bool isFound = holdsWord(piece.text(), name);
       releasePages(piece);
       if (isFound)
         return true;
