@@ -92,6 +92,9 @@ private:
       if (since(start).size() >= strings.size() + sizeof first && isSymbol(first) &&
           first.st_size >> 32 == 0)
         return true;
+      // Neither a symbol nor more text: nvlink puts other strings before the usual first ones.
+      if (first.st_info != 0 && first.st_info < ' ')
+        break;
     }
     return false;
   }

@@ -153,8 +153,10 @@ std::optional<model::Body> bodyByAttributes(const model::Kernel &kernel, const C
     return model::Body::Empty;
   const bool mayOnlyCall = !hints.externs.empty() &&
                            kernel.codeBytes <= kBytesPerCall * (1 + hints.externCalls.value_or(4));
-  // A bounds test comes at the very start, and then its exit is the only one.
+  // A bounds test comes at the very start, and then its exit is the only one. It takes
+  // six registers, or eight and some more instructions for a 64-bit index.
   const bool mayGuardTrap = exitCount == 1 && firstExit <= 0x80 && isWide &&
+                            kernel.registers <= (firstExit >= 0x70 ? 8 : 6) &&
                             kernel.codeBytes <= kBytesPerCall && kernel.parameters.size() >= 2;
   const bool mayBeHollow =
       mayOnlyCall || exitCount == 0 || endsAtOnce || mayGuardTrap || (isCheapToRead && isWide);
