@@ -153,10 +153,12 @@ std::optional<model::Body> bodyByAttributes(const model::Kernel &kernel, const C
     return model::Body::Empty;
   const bool mayOnlyCall = !hints.externs.empty() &&
                            kernel.codeBytes <= kBytesPerCall * (1 + hints.externCalls.value_or(4));
-  // A bounds test comes at the very start, and then its exit is the only one. It takes
-  // six registers, or eight and some more instructions for a 64-bit index.
-  const bool mayGuardTrap = exitCount == 1 && firstExit <= 0x80 && isWide &&
-                            kernel.registers <= (firstExit >= 0x70 ? 8 : 6) &&
+  // A bounds test comes at the very start, and then its exit is the only one. It takes six
+  // registers, which is fewer than most stores do, or eight for a 64-bit index.
+  const bool mayGuardWideIndex =
+      kernel.registers <= 8 && firstExit >= 0x70 && firstExit <= (sm < 90 ? 0x80 : 0x90);
+  const bool mayGuardTrap = exitCount == 1 && isWide &&
+                            (kernel.registers <= 6 || mayGuardWideIndex) &&
                             kernel.codeBytes <= kBytesPerCall && kernel.parameters.size() >= 2;
   const bool mayBeHollow =
       mayOnlyCall || exitCount == 0 || endsAtOnce || mayGuardTrap || (isCheapToRead && isWide);

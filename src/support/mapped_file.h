@@ -44,4 +44,24 @@ inline void releasePagesIfLarge(ByteView bytes) {
     releasePages(bytes);
 }
 
+/// Releases the pages behind a reader that moves forward.
+class Trail {
+public:
+  explicit Trail(ByteView bytes) : bytes(bytes) {}
+  Trail(const Trail &) = delete;
+  ~Trail() { releasePagesIfLarge(bytes.from(released)); }
+
+  void reach(uint64_t offset) {
+    constexpr uint64_t kStride = 4 << 20;
+    if (offset - released < kStride)
+      return;
+    releasePages(ByteView(bytes.text().slice(released, offset)));
+    released = offset;
+  }
+
+private:
+  ByteView bytes;
+  uint64_t released = 0;
+};
+
 } // namespace kernlink

@@ -11,26 +11,6 @@ namespace {
 
 using ImageSetVisitor = llvm::function_ref<void(uint64_t, llvm::Expected<packing::ImageSet>)>;
 
-/// Releases the pages behind a reader that moves forward.
-class Trail {
-public:
-  explicit Trail(ByteView bytes) : bytes(bytes) {}
-  Trail(const Trail &) = delete;
-  ~Trail() { releasePagesIfLarge(bytes.from(released)); }
-
-  void reach(uint64_t offset) {
-    constexpr uint64_t kStride = 4 << 20;
-    if (offset - released < kStride)
-      return;
-    releasePages(ByteView(bytes.text().slice(released, offset)));
-    released = offset;
-  }
-
-private:
-  ByteView bytes;
-  uint64_t released = 0;
-};
-
 constexpr llvm::StringLiteral kElfMagic = "\177ELF";
 
 /// A cubin or code object with nothing around it. Only its own tables tell where it ends.

@@ -42,6 +42,19 @@ uint32_t newestToolkit(const model::Binary &binary) {
   return major;
 }
 
+/// Whether `test` holds for any piece. They overlap by a name's length, and fit in a core's cache.
+bool searchPieces(ByteView bytes, llvm::function_ref<bool(llvm::StringRef)> test) {
+  constexpr uint64_t kPieceBytes = 16384;
+  constexpr uint64_t kOverlap = 64;
+  Trail trail(bytes);
+  for (uint64_t at = 0; at < bytes.size(); at += kPieceBytes) {
+    trail.reach(at);
+    if (test(bytes.text().substr(at, kPieceBytes + kOverlap)))
+      return true;
+  }
+  return false;
+}
+
 /// The static runtime has the names of the functions that it offers and calls.
 uint32_t staticRuntime(llvm::ArrayRef<elf::Section> sections, uint32_t atLeast) {
   constexpr std::array<std::pair<uint32_t, llvm::StringLiteral>, 2> kFirstNamed{
@@ -51,21 +64,17 @@ uint32_t staticRuntime(llvm::ArrayRef<elf::Section> sections, uint32_t atLeast) 
   });
   if (data == sections.end())
     return atLeast;
-  const auto holds = [&](llvm::StringRef name) {
-    constexpr uint64_t kPieceBytes = 4 << 20;
-    for (uint64_t at = 0; at < data->bytes.size(); at += kPieceBytes) {
-      const ByteView piece(data->bytes.text().substr(at, kPieceBytes + name.size()));
-      const bool isFound = holdsWord(piece.text(), name);
-      releasePages(piece);
-      if (isFound)
-        return true;
-    }
-    return false;
+  uint32_t newest = atLeast;
+  searchPieces(data->bytes, [&](llvm::StringRef piece) {
+    for (const auto &[major, name] : kFirstNamed)
+      if (major > newest && holdsWord(piece, name))
+        newest = major;
+    return newest >= kFirstNamed[0].first;
+  });
+  const auto namesError = [](llvm::StringRef piece) {
+    return holdsWord(piece, "cudaErrorInsufficientDriver");
   };
-  for (const auto &[major, name] : kFirstNamed)
-    if (major > atLeast && holds(name) && holds("cudaErrorInsufficientDriver"))
-      return major;
-  return atLeast;
+  return newest > atLeast && searchPieces(data->bytes, namesError) ? newest : atLeast;
 }
 
 } // namespace
