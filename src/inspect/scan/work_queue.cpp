@@ -4,6 +4,7 @@
 
 #include <llvm/Support/Threading.h>
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 namespace kernlink::scan {
@@ -43,6 +44,9 @@ void WorkQueue::beginFile(llvm::StringRef name, uint64_t bytes) {
 }
 
 void WorkQueue::startWorkers() {
+#ifdef M_TOP_PAD
+  mallopt(M_TOP_PAD, 4 * kMiB); // A thread's heap would grow by a system call for every page.
+#endif
   const auto start = [](void *queue) -> void * {
     static_cast<WorkQueue *>(queue)->work();
     return nullptr;
