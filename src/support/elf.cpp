@@ -16,11 +16,16 @@ llvm::Expected<llvm::object::ELF64LEFile> open(ByteView bytes) {
   return llvm::object::ELF64LEFile::create(bytes.text());
 }
 
-/// LLVM's function of this name can read outside the file.
+/// Those before DT_NULL, where the loader stops. LLVM's function of this name can read outside the
+/// file.
 auto dynamicEntries(ByteView table) {
-  return llvm::map_range(
-      llvm::seq<uint64_t>(table.size() / sizeof(Elf64_Dyn)),
-      [table](uint64_t index) { return table.readOr(index * sizeof(Elf64_Dyn), Elf64_Dyn{}); });
+  const auto entryAt = [table](uint64_t index) {
+    return table.readOr(index * sizeof(Elf64_Dyn), Elf64_Dyn{});
+  };
+  uint64_t count = 0;
+  while (entryAt(count).d_tag != DT_NULL)
+    ++count;
+  return llvm::map_range(llvm::seq(count), entryAt);
 }
 
 } // namespace

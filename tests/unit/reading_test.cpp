@@ -1,4 +1,5 @@
 #include "inspect/input/input.h"
+#include "inspect/scan/image_sets.h"
 #include "inspect/scan/scan.h"
 #include "packing/bundle.h"
 #include "support/byte_writing.h"
@@ -40,12 +41,41 @@ TEST(Reading, AFileThatShrinksIsRejected) {
   EXPECT_EQ(visitor.cause, "the file shrank while it was being read");
 }
 
+std::string spirVBundle() {
+  const std::string id = "hip-spirv64-amd-amdhsa--amdgcnspirv";
+  return packing::kBundleMagic.str() + bytesOf<uint64_t>(1) + bytesOf<uint64_t>(56 + id.size()) +
+         bytesOf<uint64_t>(4) + bytesOf<uint64_t>(id.size()) + id + "code";
+}
+
+TEST(Reading, AnImageSetIsFoundAtAnyOffsetAmongData) {
+  const std::string bundle = spirVBundle();
+  for (const uint64_t start : {0, 16300}) // The search goes by pieces of 16 KiB.
+    for (uint64_t offset = start; offset < start + 130; ++offset) {
+      const std::string data = std::string(offset, '_') + bundle;
+      std::vector<uint64_t> found;
+      scan::findImageSets({.name = ".rodata", .bytes = ByteView(data)},
+                          [&](uint64_t at, llvm::Expected<packing::ImageSet> set) {
+                            EXPECT_TRUE(llvm::expectedToOptional(std::move(set)));
+                            found.push_back(at);
+                          });
+      EXPECT_EQ(found, std::vector{offset});
+    }
+}
+
+TEST(Reading, ADynamicTableEndsAtItsNullEntry) {
+  using namespace llvm::ELF;
+  const auto entry = [](int64_t tag) { return bytesOf(tag) + bytesOf<uint64_t>(0); };
+  const auto bindsItself = [](const std::string &table) {
+    return elf::bindsItself(
+        elf::Section{.name = ".dynamic", .type = SHT_DYNAMIC, .bytes = ByteView(table)});
+  };
+  EXPECT_TRUE(bindsItself(entry(DT_SYMBOLIC) + entry(DT_NULL)));
+  EXPECT_FALSE(bindsItself(entry(DT_NULL) + entry(DT_SYMBOLIC)));
+}
+
 // Clang 22 can write neither version 1 nor zlib.
 TEST(Reading, TheOldestCompressedBundle) {
-  const std::string id = "hip-spirv64-amd-amdhsa--amdgcnspirv";
-  const std::string bundle = packing::kBundleMagic.str() + bytesOf<uint64_t>(1) +
-                             bytesOf<uint64_t>(56 + id.size()) + bytesOf<uint64_t>(4) +
-                             bytesOf<uint64_t>(id.size()) + id + "code";
+  const std::string bundle = spirVBundle();
   std::string packed(compressBound(bundle.size()), '\0');
   uLongf size = packed.size();
   ASSERT_EQ(compress(reinterpret_cast<Bytef *>(packed.data()), &size,
