@@ -15,12 +15,18 @@ bool meet(Value &value, Value other) {
   return true;
 }
 
+/// An address, and the push of the launch that is under way there, or 0.
+using Point = std::pair<uint64_t, uint64_t>;
+
 struct PathState {
   Cpu cpu;
   Value push = 0;
   bool followsPop = false;
   uint64_t escaped = UINT64_MAX; ///< Any callee may write to the stack from here up.
   llvm::BitVector passed = {};   ///< The calls that were made, by their number.
+
+  /// Compilers let launches share their last instructions, so their paths are kept apart till then.
+  Point at(uint64_t address) const { return {address, followsPop ? push.value_or(0) : 0}; }
 
   bool join(const PathState &other) {
     bool hasChanged = cpu.stack.meet(other.cpu.stack);
@@ -64,10 +70,10 @@ public:
 private:
   void reach(uint64_t address, const PathState &state) {
     work -= static_cast<int64_t>(state.cpu.stack.size() / 16);
-    const auto [known, isNew] = joins.try_emplace(address, state);
+    const auto [known, isNew] = joins.try_emplace(state.at(address), state);
     known->second.cpu.flags.reset();
     if (isNew || known->second.join(state))
-      pending.insert(address);
+      pending.insert(known->first);
   }
 
   /// We do not read the tables of a `switch`. Any code that nothing else leads to may be a case.
@@ -76,13 +82,14 @@ private:
     if (offset < 0)
       return false;
     swept = offset + 1;
-    pending.insert(function.start + offset);
+    pending.insert(atSwitch->at(function.start + offset));
     reach(function.start + offset, *atSwitch);
     return true;
   }
 
-  void follow(uint64_t address) {
-    PathState state = joins.at(address);
+  void follow(Point start) {
+    PathState state = joins.at(start);
+    uint64_t address = start.first;
     while (--work > 0) {
       const Step step =
           walker.instructions.execute(state.cpu, walker.program.bytesAt(address), address);
@@ -99,7 +106,7 @@ private:
           (step.kind == Step::Call && !call(step, state)) || !function.holds(step.next))
         return;
       address = step.next;
-      if (joins.contains(address))
+      if (joins.contains(state.at(address)))
         return reach(address, state);
     }
   }
@@ -122,7 +129,8 @@ private:
   }
 
   void note(const SeenCall &seen, PathState &state) {
-    auto &[known, number] = calls.try_emplace(seen.site, seen, calls.size()).first->second;
+    auto &[known, number] =
+        calls.try_emplace(state.at(seen.site), seen, calls.size()).first->second;
     meet(known.target, seen.target);
     for (const auto [mine, theirs] : llvm::zip(known.arguments, seen.arguments))
       meet(mine, theirs);
@@ -180,12 +188,12 @@ private:
   Functions::Range function;
   int64_t work;
 
-  std::map<uint64_t, PathState> joins;
-  std::set<uint64_t> pending;
+  std::map<Point, PathState> joins;
+  std::set<Point> pending;
   llvm::BitVector covered;
   std::optional<PathState> atSwitch;
   unsigned swept = 0;
-  std::map<uint64_t, std::pair<SeenCall, size_t>> calls; ///< With their numbers.
+  std::map<Point, std::pair<SeenCall, size_t>> calls; ///< With their numbers.
   std::optional<llvm::BitVector> alwaysPassed;
 };
 

@@ -4,7 +4,8 @@
 
 namespace kernlink::host {
 
-/// What is true of one call on every path through its function.
+/// What is true of one call on every path through its function. A call that ends several launches
+/// is seen once for each.
 struct SeenCall {
   uint64_t site = 0; ///< The address after it.
   Value target = {};

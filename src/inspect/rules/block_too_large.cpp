@@ -1,5 +1,8 @@
 // Holds each launch whose block is a constant against what the kernel was compiled for.
 #include "inspect/rules/each_rule.h"
+#include "support/demangle.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 namespace kernlink::rules {
 namespace {
@@ -31,6 +34,31 @@ std::string objection(const model::Shape &block, const model::Kernel &code,
                       grouped(largest));
 }
 
+/// These libraries compile a launch for each kind of GPU, built for or not, and pick one at run
+/// time.
+bool isTunedByItsLibrary(model::Name kernel) {
+  const std::string name = templateName(kernel.view());
+  return llvm::any_of(llvm::drop_end(llvm::to_vector(llvm::split(name, "::"))),
+                      [](llvm::StringRef scope) {
+                        return llvm::is_contained({"cub", "thrust", "rocprim"}, scope);
+                      });
+}
+
+/// Other code shows that it does the same by launch bounds that differ between images: the block is
+/// within those of another image, and another launch may fit this one.
+bool isForAnotherGpu(const model::Shape &block, const Launch &launch) {
+  const auto mayFitHere = [&](const model::LaunchSite *site) {
+    return objection(site->block, *launch.code, launch.image->target).empty();
+  };
+  const model::LaunchBounds &bounds = launch.code->bounds;
+  for (const auto [code, image] : llvm::zip(launch.kernel->code, launch.module->module.images))
+    if (code &&
+        (code->bounds.maxThreads != bounds.maxThreads || code->bounds.block != bounds.block) &&
+        objection(block, *code, image.target).empty())
+      return llvm::any_of(launch.kernel->sites, mayFitHere);
+  return false;
+}
+
 /// A library may avoid a kernel on some GPUs, and any code may choose among its launches.
 bool isSureToFail(const Launch &launch) {
   const auto failsIn = [&](const model::Kernel *code, const model::Image &image) {
@@ -58,9 +86,9 @@ void blockTooLarge(const Trial &trial, Findings &findings) {
         continue;
       for (const model::LaunchSite *site : launch.kernel->sites) {
         const std::string reason = objection(site->block, *launch.code, launch.image->target);
-        if (reason.empty())
+        if (reason.empty() || isForAnotherGpu(site->block, launch))
           continue;
-        if (isSureToFail(launch) != isCertain)
+        if (isSureToFail(launch) != isCertain || isTunedByItsLibrary(launch.kernel->name))
           break;
         kernels.push_back(launch.kernel->name);
         if (kernels.size() <= kExamples) {
