@@ -3,6 +3,7 @@
 #include "inspect/rules/each_rule.h"
 
 #include "inspect/gpus/gpu_table.h"
+#include "support/demangle.h"
 
 namespace kernlink::rules {
 namespace {
@@ -64,9 +65,16 @@ bool hasImageFor(const LinkedModule &linked, const model::Target &gpu) {
   return !linked.module.areImagesKnown || choice.picked || choice.tooNew;
 }
 
+/// A file has a template kernel only if it uses it, but has a header's static one in any case. Only
+/// a template's name holds its return type.
+bool isMergeCertain(const Diversion &diversion) {
+  return diversion.meeting ? diversion.meeting->isCertain
+                           : demangled(diversion.kernel.view()).starts_with("void ");
+}
+
 /// If the copy runs on some GPU that the caller was built for, the caller may keep to those.
 bool alwaysFails(const Diversion &diversion) {
-  return (!diversion.meeting || diversion.meeting->isCertain) &&
+  return isMergeCertain(diversion) &&
          llvm::none_of(diversion.own->module.images, [&](const model::Image &image) {
            return hasImageFor(*diversion.launched, gpus::gpuOf(image.target));
          });
@@ -100,16 +108,19 @@ void mergedLauncher(const Trial &trial, llvm::ArrayRef<Diversion> diversions, Fi
   model::Finding &finding = findings.emplace_back(trial.file.finding(
       model::Rule::MergedLauncher,
       alwaysFails(*example) ? model::Severity::Error : model::Severity::Warning));
+  const bool isGuess = !example->meeting && !isMergeCertain(*example);
   finding.gpu = gpu.name();
   finding.kernels = sortedNames(kernels);
   finding.message =
-      format("the host launches another file's copy of {0}, which has no code for {1}",
-             kernelsPhrase(finding.kernels), finding.gpu);
+      format("the host {2} another file's copy of {0}, which has no code for {1}",
+             kernelsPhrase(finding.kernels), finding.gpu, isGuess ? "may launch" : "launches");
   if (finding.kernels.size() > 1)
     finding.notes.push_back("such as " + shortName(example->kernel.view()));
-  finding.notes.push_back(format("registered by {0}, built for {1}, but its launcher was merged",
-                                 modulePhrase(*example->own),
-                                 targetsPhrase(targetsOf(example->own->module))));
+  finding.notes.push_back(
+      format("registered by {0}, built for {1}, but {2}", modulePhrase(*example->own),
+             targetsPhrase(targetsOf(example->own->module)),
+             isGuess ? "never launched; if that file calls a launcher, it was merged"
+                     : "its launcher was merged"));
   finding.notes.push_back(
       format("with that of {0}{1}, built for {2}", modulePhrase(*example->launched),
              example->meeting ? " in " + example->meeting->first->file.path : "",
