@@ -30,12 +30,23 @@ PageTrimmer::~PageTrimmer() {
 
 void PageTrimmer::trim() {
   constexpr std::chrono::milliseconds kPause(10);
+  constexpr uint64_t kStepBytes = 8 * kMiB;
   const uint64_t lead =
       reinterpret_cast<uintptr_t>(output.data()) % llvm::sys::Process::getPageSizeEstimate();
-  std::unique_lock lock(mutex);
-  while (!wake.wait_for(lock, kPause, [&] { return isDone; })) {
+  char *const start = output.data() - lead;
+  const uint64_t size = lead + output.size();
+  const auto isOver = [&](std::chrono::milliseconds pause) {
+    std::unique_lock lock(mutex);
+    return wake.wait_for(lock, pause, [&] { return isDone; });
+  };
+  for (uint64_t prepared = 0; !isOver(prepared < size ? decltype(kPause)() : kPause);) {
+#ifdef MADV_POPULATE_READ
+    // The first touch of the file's pages would cost the writer up to a third of its time.
+    madvise(start + prepared, std::min(size - prepared, kStepBytes), MADV_POPULATE_READ);
+#endif
+    prepared = std::min(size, prepared + kStepBytes);
     releasePages(input);
-    madvise(output.data() - lead, lead + output.size(), MADV_DONTNEED);
+    madvise(start, size, MADV_DONTNEED);
   }
 }
 

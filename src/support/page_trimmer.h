@@ -13,6 +13,7 @@ namespace kernlink {
 
 /// While it lives, keeps giving back the pages of mapped files, for a library call that goes
 /// through gigabytes without returning. The bytes stay in the files, and can still be used.
+/// It also has the system make the pages of `output` ahead of the call.
 class PageTrimmer {
 public:
   /// `output` must lie in a shared mapping of a file.
