@@ -14,17 +14,17 @@ struct Explorer::Activation {
   bool isComplete = true;
 };
 
-Explorer::Explorer(const Program &program, InstructionSet &instructions, Runtime &runtime,
-                   Patience patience)
+Explorer::Explorer(const Program &program, InstructionSet &instructions, Runtime &runtime)
     : program(program), instructions(instructions), convention(instructions.convention()),
-      runtime(runtime), patience(patience) {
+      runtime(runtime) {
   // Registering takes about one instruction for each byte that it adds to the file.
   for (const Program::Region &region : program.regions())
     maxSteps += 8 * region.bytes.size();
   maxSteps = std::clamp<uint64_t>(maxSteps, 200'000, 40'000'000);
 }
 
-void Explorer::runConstructor(uint64_t address) {
+void Explorer::runConstructor(uint64_t address, Patience itsPatience) {
+  patience = itsPatience;
   runtime.beginConstructor(address);
   Cpu cpu(program, globals);
   cpu.registers[convention.stackPointer] = Cpu::kStackTop;

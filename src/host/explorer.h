@@ -12,10 +12,9 @@ public:
   /// Calls deeper than the list is long are not followed.
   using Patience = llvm::ArrayRef<uint64_t>;
 
-  Explorer(const Program &program, InstructionSet &instructions, Runtime &runtime,
-           Patience patience);
+  Explorer(const Program &program, InstructionSet &instructions, Runtime &runtime);
 
-  void runConstructor(uint64_t address);
+  void runConstructor(uint64_t address, Patience itsPatience);
 
   /// Where we stopped following a function that was registering: there may have been more.
   const std::set<uint64_t> &abandonedAt() const { return abandoned; }

@@ -57,6 +57,7 @@ std::vector<Wrapper> declaredWrappers(const Program &program) {
 struct Attempt {
   std::map<uint64_t, Runtime::Recorded> modules;
   uint64_t unresolvedCalls = 0;
+  std::set<uint64_t> abandonedConstructors = {};
   std::vector<Wrapper> unregistered = {};
 };
 
@@ -70,9 +71,12 @@ public:
   HostSide run() {
     std::map<uint64_t, model::Module> loadedByDriver = readDriverRecords(program, names);
     std::erase_if(wrappers, [&](const Wrapper &w) { return loadedByDriver.contains(w.images); });
-    Attempt attempt = runConstructors(kGlance);
+    Attempt attempt = runConstructors([](uint64_t) { return false; });
+    // The others may fill large tables, as cuFFT's do, so a long look at them is the last resort.
+    if (const std::set<uint64_t> abandoned = attempt.abandonedConstructors; !abandoned.empty())
+      attempt = runConstructors([&](uint64_t address) { return abandoned.contains(address); });
     if (!isComplete(attempt))
-      attempt = runConstructors(kLongLook);
+      attempt = runConstructors([](uint64_t) { return true; });
 
     host.unresolvedCalls = attempt.unresolvedCalls;
     host.deviceLink = deviceLinkPart(program, names);
@@ -123,12 +127,18 @@ private:
            });
   }
 
-  Attempt runConstructors(Explorer::Patience patience) {
+  Attempt runConstructors(llvm::function_ref<bool(uint64_t)> getsLongLook) {
     Runtime runtime(program, names);
-    Explorer explorer(program, instructions, runtime, patience);
+    Explorer explorer(program, instructions, runtime);
+    std::set<uint64_t> abandoned;
     for (const auto [index, constructor] : llvm::enumerate(program.constructors())) {
+      const size_t abandonedBefore = explorer.abandonedAt().size();
       if (constructor)
-        explorer.runConstructor(*constructor);
+        explorer.runConstructor(*constructor, getsLongLook(*constructor)
+                                                  ? Explorer::Patience(kLongLook)
+                                                  : Explorer::Patience(kGlance));
+      if (constructor && explorer.abandonedAt().size() != abandonedBefore)
+        abandoned.insert(*constructor);
       if (index % 32 == 31)
         program.releasePages();
     }
@@ -146,7 +156,8 @@ private:
     unresolved.merge(runtime.unresolvedSites);
 
     Attempt attempt{std::move(runtime.modules),
-                    std::max(unresolved.size(), explorer.abandonedAt().size())};
+                    std::max(unresolved.size(), explorer.abandonedAt().size()),
+                    std::move(abandoned)};
     // Without a name, only the use of its result shows that a call really registered a module.
     std::erase_if(attempt.modules, [](const auto &entry) {
       return !entry.second.isNamed && !entry.second.isHandleUsed;
