@@ -44,32 +44,43 @@ bool isTunedByItsLibrary(model::Name kernel) {
                       });
 }
 
-/// Other code shows that it does the same by launch bounds that differ between images: the block is
-/// within those of another image, and another launch may fit this one.
-bool isForAnotherGpu(const model::Shape &block, const Launch &launch) {
-  const auto mayFitHere = [&](const model::LaunchSite *site) {
-    return objection(site->block, *launch.code, launch.image->target).empty();
-  };
+bool noSiteFits(const Launch &launch, const model::Kernel &code, const model::Image &image) {
+  return llvm::all_of(launch.kernel->sites, [&](const model::LaunchSite *site) {
+    return !objection(site->block, code, image.target).empty();
+  });
+}
+
+/// Whether the block is within the launch bounds of an image that has other ones than the picked.
+bool fitsOtherBounds(const model::Shape &block, const Launch &launch) {
   const model::LaunchBounds &bounds = launch.code->bounds;
   for (const auto [code, image] : llvm::zip(launch.kernel->code, launch.module->module.images))
     if (code &&
         (code->bounds.maxThreads != bounds.maxThreads || code->bounds.block != bounds.block) &&
         objection(block, *code, image.target).empty())
-      return llvm::any_of(launch.kernel->sites, mayFitHere);
+      return true;
   return false;
+}
+
+/// The first site whose block does not fit the picked image, or null. Where another site may fit,
+/// one that fits another image's launch bounds is taken to be meant for that GPU.
+const model::LaunchSite *firstMisfit(const Launch &launch) {
+  if (!launch.code || launch.isPlaceholder())
+    return nullptr;
+  const bool hasNoChoice = noSiteFits(launch, *launch.code, *launch.image);
+  for (const model::LaunchSite *site : launch.kernel->sites)
+    if (!objection(site->block, *launch.code, launch.image->target).empty() &&
+        (hasNoChoice || !fitsOtherBounds(site->block, launch)))
+      return site;
+  return nullptr;
 }
 
 /// A library may avoid a kernel on some GPUs, and any code may choose among its launches.
 bool isSureToFail(const Launch &launch) {
-  const auto failsIn = [&](const model::Kernel *code, const model::Image &image) {
-    return llvm::all_of(launch.kernel->sites, [&](const model::LaunchSite *site) {
-      return !objection(site->block, *code, image.target).empty();
-    });
-  };
   if (launch.module->binary.linkage.isProgram)
-    return failsIn(launch.code, *launch.image);
+    return noSiteFits(launch, *launch.code, *launch.image);
   for (const auto [code, image] : llvm::zip(launch.kernel->code, launch.module->module.images))
-    if (code && (&image == launch.image || !image.target.isVirtual) && !failsIn(code, image))
+    if (code && (&image == launch.image || !image.target.isVirtual) &&
+        !noSiteFits(launch, *code, image))
       return false;
   return true;
 }
@@ -82,24 +93,17 @@ void blockTooLarge(const Trial &trial, Findings &findings) {
         model::Rule::ResourceLimit, isCertain ? model::Severity::Error : model::Severity::Warning);
     std::vector<model::Name> kernels;
     for (const Launch &launch : trial.launches) {
-      if (!launch.code || launch.isPlaceholder())
+      const model::LaunchSite *site = firstMisfit(launch);
+      if (!site || isSureToFail(launch) != isCertain || isTunedByItsLibrary(launch.kernel->name))
         continue;
-      for (const model::LaunchSite *site : launch.kernel->sites) {
-        const std::string reason = objection(site->block, *launch.code, launch.image->target);
-        if (reason.empty() || isForAnotherGpu(site->block, launch))
-          continue;
-        if (isSureToFail(launch) != isCertain || isTunedByItsLibrary(launch.kernel->name))
-          break;
-        kernels.push_back(launch.kernel->name);
-        if (kernels.size() <= kExamples) {
-          finding.notes.push_back(format("{0} gets {1} threads, but in the {2} image {3}",
-                                         shortName(launch.kernel->name.view()),
-                                         shapePhrase(site->block), launch.image->target.name(),
-                                         reason));
-          finding.notes.push_back("launched at " + placePhrase(site->place));
-        }
-        break;
-      }
+      kernels.push_back(launch.kernel->name);
+      if (kernels.size() > kExamples)
+        continue;
+      finding.notes.push_back(format("{0} gets {1} threads, but in the {2} image {3}",
+                                     shortName(launch.kernel->name.view()),
+                                     shapePhrase(site->block), launch.image->target.name(),
+                                     objection(site->block, *launch.code, launch.image->target)));
+      finding.notes.push_back("launched at " + placePhrase(site->place));
     }
     if (kernels.empty())
       continue;
