@@ -96,18 +96,21 @@ void mergedLauncher(const Trial &trial, llvm::ArrayRef<Diversion> diversions, Fi
   const model::Target &gpu = trial.machine.gpu;
   std::vector<model::Name> kernels;
   const Diversion *example = nullptr;
+  bool isError = false;
   for (const Diversion &diversion : diversions) {
     if (!hasImageFor(*diversion.own, gpu) || hasImageFor(*diversion.launched, gpu))
       continue;
     kernels.push_back(diversion.kernel);
-    if (!example || (alwaysFails(diversion) && !alwaysFails(*example)))
+    if (isError)
+      continue;
+    isError = alwaysFails(diversion);
+    if (!example || isError)
       example = &diversion;
   }
   if (!example)
     return;
   model::Finding &finding = findings.emplace_back(trial.file.finding(
-      model::Rule::MergedLauncher,
-      alwaysFails(*example) ? model::Severity::Error : model::Severity::Warning));
+      model::Rule::MergedLauncher, isError ? model::Severity::Error : model::Severity::Warning));
   const bool isGuess = !example->meeting && !isMergeCertain(*example);
   finding.gpu = gpu.name();
   finding.kernels = sortedNames(kernels);
