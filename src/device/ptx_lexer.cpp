@@ -155,8 +155,10 @@ std::optional<llvm::StringRef> PtxLexer::block() {
       // Whole lines can be passed over, as a comment in them ends with them.
       if ((opening | closing) == 0 && at > plainEnd) {
         plainEnd = endOfPlainChunks(text, at);
-        const size_t line = lastLineIn(text, at, plainEnd);
-        isInComment &= std::exchange(at, line) == line;
+        if (const size_t line = lastLineIn(text, at, plainEnd); line != at) {
+          at = line;
+          isInComment = false;
+        }
       }
       continue;
     }
