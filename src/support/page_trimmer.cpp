@@ -29,8 +29,7 @@ PageTrimmer::~PageTrimmer() {
 }
 
 void PageTrimmer::trim() {
-  constexpr std::chrono::milliseconds kPause(10);
-  constexpr uint64_t kStepBytes = 8 * kMiB;
+  using namespace std::chrono_literals;
   const uint64_t lead =
       reinterpret_cast<uintptr_t>(output.data()) % llvm::sys::Process::getPageSizeEstimate();
   char *const start = output.data() - lead;
@@ -39,15 +38,20 @@ void PageTrimmer::trim() {
     std::unique_lock lock(mutex);
     return wake.wait_for(lock, pause, [&] { return isDone; });
   };
-  for (uint64_t prepared = 0; !isOver(prepared < size ? decltype(kPause)() : kPause);) {
-#ifdef MADV_POPULATE_READ
-    // The first touch of the file's pages would cost the writer up to a third of its time.
-    madvise(start + prepared, std::min(size - prepared, kStepBytes), MADV_POPULATE_READ);
-#endif
-    prepared = std::min(size, prepared + kStepBytes);
+  const auto giveBack = [&] {
     releasePages(input);
     madvise(start, size, MADV_DONTNEED);
+  };
+#ifdef MADV_POPULATE_READ
+  // The first touch of the file's pages would cost the writer up to a third of its time.
+  constexpr uint64_t kStepBytes = 8 * kMiB;
+  for (uint64_t at = 0; at < size && !isOver(0ms); at += kStepBytes) {
+    madvise(start + at, std::min(size - at, kStepBytes), MADV_POPULATE_READ);
+    giveBack();
   }
+#endif
+  while (!isOver(10ms))
+    giveBack();
 }
 
 } // namespace kernlink
