@@ -43,7 +43,6 @@ llvm::Error printFloor(const char *path) {
     });
   }
   std::ranges::sort(needs, std::greater(), &Need::bytes);
-  releasePages(file->bytes());
 
   const auto start = std::chrono::steady_clock::now();
   llvm::parallelForEach(needs, [](const Need &need) {

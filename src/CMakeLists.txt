@@ -1,5 +1,6 @@
 add_subdirectory(model)
 add_subdirectory(support)
+add_subdirectory(formats)
 add_subdirectory(process)
 add_subdirectory(host)
 add_subdirectory(device)

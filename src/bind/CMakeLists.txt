@@ -1,10 +1,11 @@
 kernlink_library(
   bind
-  SOURCES backend.cpp bind.cpp c_types.cpp c_writer.cpp cpp_text.cpp declarations.cpp embedding.cpp
-          header_tokens.cpp header_writer.cpp image_details.cpp interface.cpp kernel_text.cpp
-          launch_text.cpp library_types.cpp loading_text.cpp module.cpp public_names.cpp
-          runtime_text.cpp source_writer.cpp spelling.cpp stub_writer.cpp symbol.cpp
-          system_symbols.cpp
+  SOURCES bind.cpp cpp_text.cpp read/c_types.cpp read/declarations.cpp read/header_tokens.cpp
+          read/image_details.cpp read/interface.cpp read/library_types.cpp read/module.cpp
+          read/public_names.cpp read/spelling.cpp read/symbol.cpp read/system_symbols.cpp
+          write/backend.cpp write/c_writer.cpp write/embedding.cpp write/header_writer.cpp
+          write/kernel_text.cpp write/launch_text.cpp write/loading_text.cpp write/runtime_text.cpp
+          write/source_writer.cpp write/stub_writer.cpp
   LINK kernlink_packing)
 
 # The C library's symbols are listed now, because a static kernlink cannot ask the loader for them.

@@ -1,8 +1,8 @@
 #include "bind/bind.h"
 
 #include "bind/cpp_text.h"
-#include "bind/public_names.h"
-#include "bind/writers.h"
+#include "bind/read/public_names.h"
+#include "bind/write/writers.h"
 #include "support/error.h"
 #include "support/input_file.h"
 #include "support/output_file.h"

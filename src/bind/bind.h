@@ -1,7 +1,7 @@
 // `kernlink bind`: device images -> a header and a source that launch their kernels.
 #pragma once
 
-#include "bind/module.h"
+#include "bind/read/module.h"
 #include "bind/options.h"
 
 namespace kernlink::bind {

@@ -5,9 +5,9 @@
 #include "device/amd_body.h"
 #include "device/formats.h"
 #include "device/hollow.h"
-#include "support/elf.h"
+#include "formats/elf.h"
 #include "support/limits.h"
-#include "support/message_pack.h"
+#include "formats/message_pack.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>

@@ -2,7 +2,7 @@
 
 #include "device/cubin_attributes.h"
 #include "device/unpacker.h"
-#include "support/elf.h"
+#include "formats/elf.h"
 
 #include <llvm/ADT/DenseMap.h>
 

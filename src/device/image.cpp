@@ -3,7 +3,7 @@
 #include "device/cubin.h"
 #include "device/formats.h"
 #include "device/unpacker.h"
-#include "support/elf.h"
+#include "formats/elf.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 

@@ -1,6 +1,5 @@
 #include "device/unpacker.h"
 
-#include "support/page_trimmer.h"
 #include "support/spool.h"
 #include "support/text.h"
 #include "support/unread.h"
@@ -136,7 +135,6 @@ llvm::Expected<ByteView> Unpacker::allForLookup() {
   bool hasRoom = false;
   const auto decompress = [&](llvm::MutableArrayRef<char> out) {
     hasRoom = true;
-    const PageTrimmer trimmer(input, out);
     buffer = {std::shared_ptr<void>(), out.data()};
     consumed = produced = 0;
     return all().takeError();

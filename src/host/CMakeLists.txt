@@ -1,8 +1,11 @@
 kernlink_library(
   host
-  SOURCES aarch64.cpp call_sites.cpp callees.cpp calling_convention.cpp cpu.cpp decoder.cpp device_link.cpp
-          driver_record.cpp explorer.cpp functions.cpp host_code.cpp host_file.cpp host_symbols.cpp
-          initializer_tables.cpp launches.cpp null_launches.cpp object_layout.cpp offload_table.cpp
-          program.cpp recover.cpp runtime.cpp runtime_calls.cpp shared_symbols.cpp
-          unused_handles.cpp walker.cpp x86.cpp
-  LINK kernlink_support LLVMAArch64Disassembler LLVMX86Desc LLVMX86Disassembler)
+  SOURCES recover.cpp shared_symbols.cpp launches/call_sites.cpp launches/host_code.cpp
+          launches/launches.cpp launches/null_launches.cpp launches/runtime_calls.cpp
+          launches/unused_handles.cpp launches/walker.cpp machine/aarch64.cpp machine/callees.cpp
+          machine/calling_convention.cpp machine/cpu.cpp machine/decoder.cpp machine/functions.cpp
+          machine/host_file.cpp machine/host_symbols.cpp machine/initializer_tables.cpp
+          machine/object_layout.cpp machine/program.cpp machine/x86.cpp registration/device_link.cpp
+          registration/driver_record.cpp registration/explorer.cpp registration/offload_table.cpp
+          registration/runtime.cpp
+  LINK kernlink_formats LLVMAArch64Disassembler LLVMX86Desc LLVMX86Disassembler)

@@ -1,15 +1,16 @@
 #include "host/recover.h"
 
-#include "host/call_sites.h"
-#include "host/device_link.h"
-#include "host/driver_record.h"
-#include "host/explorer.h"
-#include "host/host_symbols.h"
-#include "host/offload_table.h"
+#include "host/launches/call_sites.h"
+#include "host/registration/device_link.h"
+#include "host/registration/driver_record.h"
+#include "host/registration/explorer.h"
+#include "host/machine/host_symbols.h"
+#include "host/registration/offload_table.h"
 #include "host/shared_symbols.h"
-#include "host/unused_handles.h"
+#include "host/launches/unused_handles.h"
 #include "support/limits.h"
 #include "support/unread.h"
+#include "formats/signatures.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -21,10 +22,6 @@ namespace {
 constexpr std::array<uint64_t, 5> kGlance{120, 80, 80, 80, 80};
 constexpr std::array<uint64_t, 8> kLongLook{4'000'000, 400'000, 40'000, 4'000,
                                             2'000,     1'000,   500,    500};
-
-bool isWrapperSection(llvm::StringRef name) {
-  return name == ".nvFatBinSegment" || name == ".hipFatBinSegment";
-}
 
 /// Hand-written registration need not put its wrapper in the usual section.
 bool importsRegistration(llvm::ArrayRef<elf::Section> sections) {
@@ -131,7 +128,7 @@ private:
     Runtime runtime(program, names);
     Explorer explorer(program, instructions, runtime);
     std::set<uint64_t> abandoned;
-    for (const auto [index, constructor] : llvm::enumerate(program.constructors())) {
+    for (const Value constructor : program.constructors()) {
       const size_t abandonedBefore = explorer.abandonedAt().size();
       if (constructor)
         explorer.runConstructor(*constructor, getsLongLook(*constructor)
@@ -139,10 +136,7 @@ private:
                                                   : Explorer::Patience(kGlance));
       if (constructor && explorer.abandonedAt().size() != abandonedBefore)
         abandoned.insert(*constructor);
-      if (index % 32 == 31)
-        program.releasePages();
     }
-    program.releasePages();
     if (searchedFor != runtime.entryPoints || host.registrars != runtime.registrars())
       searchCode(runtime);
 
@@ -296,9 +290,7 @@ HostSide recover(const HostFile &file, const Options &options, model::NamePool &
   llvm::Expected<Program> program = file.load();
   if (!program)
     return {.unchecked = {unreadOf(because(model::Cause::DamagedHostCode, program.takeError()))}};
-  HostSide host = Recovery(*program, *instructions, options, names).run();
-  program->releasePages();
-  return host;
+  return Recovery(*program, *instructions, options, names).run();
 }
 
 std::set<uint64_t> findUnusedHandles(const HostFile &file, const HostSide &host,

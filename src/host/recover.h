@@ -2,7 +2,7 @@
 // interpret its constructors, with "unknown" for every value that the file does not fix.
 #pragma once
 
-#include "host/host_file.h"
+#include "host/machine/host_file.h"
 #include "model/binary.h"
 
 #include <set>

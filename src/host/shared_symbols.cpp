@@ -1,5 +1,5 @@
 #include "host/shared_symbols.h"
-#include "host/device_link.h"
+#include "host/registration/device_link.h"
 
 #include <unordered_map>
 

@@ -1,8 +1,8 @@
 // What a linked file offers to other files, as far as GPU code depends on it.
 #pragma once
 
-#include "host/host_code.h"
-#include "host/launches.h"
+#include "host/launches/host_code.h"
+#include "host/launches/launches.h"
 #include "model/binary.h"
 
 namespace kernlink::host {

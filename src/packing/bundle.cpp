@@ -9,6 +9,7 @@
 #include "packing/compression.h"
 #include "support/byte_writing.h"
 #include "support/unread.h"
+#include "formats/signatures.h"
 
 #include <llvm/Support/MD5.h>
 

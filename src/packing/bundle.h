@@ -3,11 +3,10 @@
 
 #include "packing/image_set.h"
 #include "packing/rope.h"
+#include "formats/signatures.h"
 
 namespace kernlink::packing {
 
-inline constexpr llvm::StringLiteral kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
-inline constexpr llvm::StringLiteral kCompressedBundleMagic = "CCOB";
 
 llvm::Expected<ImageSet> readBundle(ByteView bytes);
 llvm::Expected<ImageSet> readCompressedBundle(ByteView bytes);

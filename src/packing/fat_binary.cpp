@@ -7,6 +7,7 @@
 #include "packing/compression.h"
 #include "support/byte_writing.h"
 #include "support/unread.h"
+#include "formats/signatures.h"
 
 #include <llvm/BinaryFormat/ELF.h>
 
@@ -14,7 +15,7 @@ namespace kernlink::packing {
 namespace {
 
 struct FatBinaryHeader {
-  uint32_t magic = 0xba55ed50;
+  uint32_t magic = ByteView(kFatBinaryMagic).readOr<uint32_t>(0, 0);
   uint16_t version = 1;
   uint16_t headerSize = sizeof(FatBinaryHeader);
   uint64_t entriesSize = 0;

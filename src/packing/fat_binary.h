@@ -6,7 +6,6 @@
 
 namespace kernlink::packing {
 
-inline constexpr llvm::StringLiteral kFatBinaryMagic = "\x50\xed\x55\xba";
 
 llvm::Expected<ImageSet> readFatBinary(ByteView bytes);
 

@@ -4,6 +4,7 @@
 #include "packing/fat_binary.h"
 #include "packing/offload_binary.h"
 #include "support/limits.h"
+#include "formats/signatures.h"
 
 namespace kernlink::packing {
 

@@ -9,8 +9,9 @@
 #include "packing/kpack.h"
 
 #include "support/limits.h"
-#include "support/message_pack.h"
+#include "formats/message_pack.h"
 #include "support/unread.h"
+#include "formats/signatures.h"
 
 #include <set>
 

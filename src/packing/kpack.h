@@ -7,9 +7,6 @@
 
 namespace kernlink::packing {
 
-inline constexpr llvm::StringLiteral kKpackMagic = "KPAK";
-/// Where a library keeps its `KpackReference`.
-inline constexpr llvm::StringLiteral kKpackSection = ".rocm_kpack_ref";
 
 /// What a library has in place of its images.
 struct KpackReference {

@@ -4,6 +4,7 @@
 
 #include "packing/fat_binary.h"
 #include "support/unread.h"
+#include "formats/signatures.h"
 
 namespace kernlink::packing {
 namespace {

@@ -4,7 +4,7 @@
 //   both      the address itself as 32 bits, in a program that is not position-independent
 #include "prune/code_references.h"
 
-#include "host/decoder.h"
+#include "host/machine/decoder.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>

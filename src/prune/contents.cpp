@@ -2,14 +2,15 @@
 
 #include "inspect/scan/foreign.h"
 #include "inspect/scan/scan.h"
-#include "support/coff.h"
+#include "formats/coff.h"
+#include "formats/signatures.h"
 
 #include <llvm/Object/Archive.h>
 
 namespace kernlink::prune {
 namespace {
 
-bool isElf(ByteView start) { return start.startsWith("\177ELF\2\1"); }
+bool isElf(ByteView start) { return start.startsWith(kLittleElf64Magic); }
 
 } // namespace
 

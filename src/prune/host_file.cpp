@@ -1,4 +1,5 @@
 #include "prune/host_file.h"
+#include "formats/signatures.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -51,10 +52,6 @@ llvm::Error checkSegments(const HostFile &file) {
 
 } // namespace
 
-bool isImageSectionName(llvm::StringRef name) {
-  return llvm::is_contained({".nv_fatbin", "__nv_relfatbin", ".hip_fatbin"}, name);
-}
-
 llvm::Expected<HostFile> HostFile::open(ByteView bytes) {
   HostFile file{bytes};
   KL_TRY(file.sections, elf::sections(bytes));
@@ -89,7 +86,7 @@ uint64_t HostFile::addressOf(uint64_t offset) const {
 bool HostFile::isImageSection(size_t index) const {
   const elf::Section &section = sections[index];
   return (section.flags & (SHF_ALLOC | SHF_EXECINSTR | SHF_TLS | SHF_MERGE)) == SHF_ALLOC &&
-         section.type == SHT_PROGBITS && isImageSectionName(section.name);
+         section.type == SHT_PROGBITS && isImageSection(section.name);
 }
 
 std::vector<StoredSet> storedSets(const HostFile &file, const model::Binary &binary) {

@@ -3,7 +3,8 @@
 
 #include "model/binary.h"
 #include "packing/rope.h"
-#include "support/elf.h"
+#include "formats/elf.h"
+#include "formats/signatures.h"
 
 namespace kernlink::prune {
 
@@ -12,7 +13,6 @@ inline constexpr uint64_t kSmallestPage = 4096;
 inline constexpr uint64_t kPointerInWrapper = 8;
 
 /// Whether compilers fill such a section with image sets, and with nothing else.
-bool isImageSectionName(llvm::StringRef name);
 
 /// In an object, where nothing has an address yet, file offsets stand for addresses.
 struct HostFile {

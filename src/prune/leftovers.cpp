@@ -1,7 +1,7 @@
 #include "prune/leftovers.h"
 
 #include "packing/fat_binary.h"
-#include "support/mapped_file.h"
+#include "formats/signatures.h"
 
 namespace kernlink::prune {
 namespace {
@@ -47,8 +47,7 @@ void dropLeftovers(const HostFile &file, const model::Binary &binary,
   for (StoredSet &set : sets) {
     if (set.module->loading != model::Loading::LinkInput)
       continue;
-    const bool isFatBinary = bytesOfSet(file, *set.module).startsWith(packing::kFatBinaryMagic);
-    releasePages(bytesOfSet(file, *set.module));
+    const bool isFatBinary = bytesOfSet(file, *set.module).startsWith(kFatBinaryMagic);
     if (canDrop && isFatBinary && !set.isPinned)
       leftovers.push_back(&set);
     else
@@ -66,7 +65,6 @@ void dropLeftovers(const HostFile &file, const model::Binary &binary,
     const ByteView kept = filler && !ptx ? *filler : bytesAt(file, *set->module, own);
     const packing::Rope contents =
         packing::rewriteFatBinary(bytesOfSet(file, *set->module), packing::Rope(kept));
-    releasePages(bytesOfSet(file, *set->module));
     if (contents.size() >= set->contents.size())
       continue;
     tally.droppedLeftoverBytes += set->contents.size() - contents.size();

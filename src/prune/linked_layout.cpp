@@ -2,6 +2,7 @@
 #include "prune/layout.h"
 
 #include "prune/placement.h"
+#include "formats/signatures.h"
 
 #include <set>
 

@@ -33,8 +33,6 @@ public:
   /// The set with only these images, or nothing if that is the set as it is.
   llvm::Expected<std::optional<Rope>> repack(const Selection &selection, Tally &tally);
 
-  void releasePages() const { kernlink::releasePages(bytes); }
-
 private:
   OpenModule(model::Module &module, ByteView bytes, const Job &job, model::NamePool &names)
       : module(module), bytes(bytes), job(job), names(names) {}

@@ -4,7 +4,6 @@
 #include "prune/leftovers.h"
 #include "prune/open_module.h"
 #include "prune/verdict.h"
-#include "support/mapped_file.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -88,7 +87,6 @@ private:
       KL_TRY(host.references, inMember(index, findReferences(host.file, host.sets, workers)));
       for (StoredSet &set : host.sets)
         setOf[set.module] = &set;
-      releasePages(bytes);
     }
     return llvm::Error::success();
   }
@@ -106,7 +104,6 @@ private:
         stay = reasonToStay(opened, *set);
       KL_TRY(picks, within(module->location.text(),
                            pruneModule(opened, stay ? nullptr : set, tallies[index])));
-      opened.releasePages();
     } else if (set && module->loading == model::Loading::ByHand) {
       // Only the empty module that nvcc adds to every link is known to be loaded by nothing.
       model::Module apart = *module;
@@ -115,7 +112,6 @@ private:
         stay = Stay::LoadedByHand;
         set->isPinned |= !set->hasWrapper;
       }
-      opened.releasePages();
     }
     if (stay)
       tallies[index].stayingBytes[*stay] += storedBytesOf(*module);
@@ -195,7 +191,6 @@ private:
       KL_TRY(std::optional<Rope> member, inMember(index, layOutBinary(index, tally)));
       if (member)
         members[bytes.data() - contents.archive->bytes.data()] = std::move(*member);
-      releasePages(bytes);
     }
     if (members.empty())
       return std::nullopt;

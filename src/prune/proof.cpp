@@ -40,7 +40,6 @@ llvm::Expected<std::vector<Fingerprint>> fingerprintsOf(Contents &contents, cons
              OpenModule::open(*module, contents.bytes[binary], job, *contents.names));
       opened.select();
       KL_TRY(picks, opened.hashOfPicks());
-      opened.releasePages();
     }
     fingerprints[index] = fingerprintOf(*module, picks);
     return llvm::Error::success();

@@ -2,7 +2,7 @@
 
 #include "packing/fat_binary.h"
 #include "prune/temporary_file.h"
-#include "support/elf.h"
+#include "formats/elf.h"
 #include "support/input_file.h"
 #include "support/text.h"
 

@@ -1,7 +1,6 @@
 #include "prune/record.h"
 
 #include "packing/rope.h"
-#include "support/mapped_file.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Base64.h>
@@ -15,7 +14,6 @@ std::string recordDigest(ByteView contents) {
   llvm::SHA256 hash;
   llvm::cantFail(packing::Rope(contents).forEachChunk([&](ByteView chunk) {
     hash.update(chunk.text());
-    releasePages(chunk);
     return llvm::Error::success();
   }));
   std::string digest = llvm::encodeBase64(hash.final());

@@ -2,7 +2,7 @@
 
 #include "prune/code_references.h"
 #include "support/limits.h"
-#include "support/mapped_file.h"
+#include "formats/signatures.h"
 
 #include <mutex>
 #include <set>
@@ -13,7 +13,7 @@ using namespace llvm::ELF;
 
 namespace {
 
-constexpr std::array<uint32_t, 2> kWrapperMagics{0x466243b1, 0x48495046};
+constexpr std::array<uint32_t, 2> kWrapperMagics{kCudaWrapperMagic, kHipWrapperMagic};
 
 class ReferenceSearch {
 public:
@@ -37,9 +37,6 @@ public:
       else if (file.header.e_type == ET_EXEC && !file.isImageSection(index) &&
                (section.flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC)
         addAbsoluteWords(section);
-      else
-        continue;
-      releasePagesIfLarge(section.bytes);
     }
     if (!file.isObject())
       KL_CHECK(searchCode(workers));
@@ -224,7 +221,6 @@ private:
     return workers.forEach(pieces.size(), [&](size_t index) {
       const auto [section, start] = pieces[index];
       findCodeReferences(file, *section, start, kPieceBytes, {isInSet, onAddress, onNumber});
-      releasePages(ByteView(section->bytes.text().substr(start, kPieceBytes)));
       return llvm::Error::success();
     });
   }

@@ -1,9 +1,9 @@
 #include "prune/same_host.h"
 
-#include "host/runtime.h"
+#include "host/registration/runtime.h"
 #include "prune/header_room.h"
 #include "support/limits.h"
-#include "support/mapped_file.h"
+#include "formats/signatures.h"
 
 #include <mutex>
 
@@ -87,8 +87,6 @@ public:
       for (uint64_t at = 0; !isSame && at < first.size(); ++at)
         if (first[at] != second[at])
           KL_CHECK(allowChange(llvm::alignDown(before.sections[index].address + start + at, 8)));
-      releasePages(ByteView(first));
-      releasePages(ByteView(second));
       return llvm::Error::success();
     });
   }
@@ -173,8 +171,6 @@ llvm::Error compareObjects(ByteView input, ByteView output) {
   for (const auto [index, section] : llvm::enumerate(before.sections))
     if (mustKeepBytes(before, index) && section.bytes.text() != after.sections[index].bytes.text())
       return fail("section {0} changed", section.name);
-  releasePages(input);
-  releasePages(output);
   return llvm::Error::success();
 }
 
@@ -200,8 +196,6 @@ llvm::Error compareLinked(ByteView input, ByteView output, llvm::ArrayRef<model:
         now.bytesAt(before.addressOf(range.offset)).text().take_front(range.size));
     if (first.text() != second.text())
       return fail("images that had to stay at {0:x} did not", range.offset);
-    releasePages(first);
-    releasePages(second);
   }
   for (model::Module &module : binary.modules) {
     if (module.loading == model::Loading::ByHand || module.location.range.size == 0)

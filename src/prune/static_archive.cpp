@@ -1,6 +1,6 @@
 #include "prune/static_archive.h"
 
-#include "support/mapped_file.h"
+#include "formats/signatures.h"
 
 #include <llvm/Object/Archive.h>
 
@@ -31,7 +31,6 @@ llvm::Expected<StaticArchive> StaticArchive::open(ByteView bytes) {
     KL_CHECK(bytes.slice(contents.data() - bytes.data(), contents.size()).takeError());
     archive.members.push_back({name.empty() ? "?" : name.str(), ByteView(contents)});
     headers.insert(contents.data() - bytes.data() - sizeof(MemberHeader));
-    releasePages(ByteView(contents));
     return llvm::Error::success();
   };
   llvm::Error iteration = llvm::Error::success();
@@ -41,7 +40,7 @@ llvm::Expected<StaticArchive> StaticArchive::open(ByteView bytes) {
   KL_CHECK(within("damaged archive", std::move(iteration)));
 
   // An archive of Windows objects is only read.
-  const auto isElf = [](const Member &member) { return member.bytes.startsWith("\177ELF"); };
+  const auto isElf = [](const Member &member) { return member.bytes.startsWith(kElfMagic); };
   if (parsed->kind() == Archive::K_COFF && llvm::none_of(archive.members, isElf))
     return archive;
   if (parsed->kind() != Archive::K_GNU && parsed->kind() != Archive::K_GNU64)

@@ -80,7 +80,6 @@ llvm::Error TemporaryFile::append(const packing::Rope &contents) const {
     out.SetBufferSize(kBufferBytes);
     llvm::consumeError(contents.forEachChunk([&](ByteView chunk) {
       out << chunk.text();
-      releasePages(chunk);
       return llvm::errorCodeToError(out.error());
     }));
     out.close();

@@ -6,6 +6,7 @@
 #include "prune/outcome.h"
 #include "prune/verdict.h"
 #include "support/demangle.h"
+#include "formats/signatures.h"
 
 #include <llvm/Support/xxhash.h>
 
@@ -25,7 +26,7 @@ std::vector<UseKind> usesIn(const model::Module &module, bool dropsLeftovers,
   if (!isLaunched(module) || !namesVendorOf(module, wishes))
     return std::vector(module.images.size(), &Use::staying);
   std::vector uses(module.images.size(),
-                   isImageSectionName(module.location.section) ? &Use::spare : &Use::staying);
+                   isImageSection(module.location.section) ? &Use::spare : &Use::staying);
   const Selection selection = select(module, wishes, [](size_t) {});
   for (const size_t index : selection.used)
     uses[index] = &Use::used;

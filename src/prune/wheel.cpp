@@ -70,15 +70,7 @@ llvm::Error writeWheel(Members wheel, const Replacements &replacements, const Te
 llvm::Expected<bool> holds(const ZipMember &entry, const TemporaryFile &file) {
   KL_TRY(const std::unique_ptr<MappedFile> expected, file.map());
   KL_TRY(const input::Contents actual, entry.contents());
-  bool isSame = actual.bytes.size() == expected->bytes().size();
-  for (uint64_t at = 0; isSame && at < actual.bytes.size(); at += 8 * kMiB) {
-    const ByteView these(actual.bytes.text().substr(at, 8 * kMiB));
-    const ByteView those(expected->bytes().text().substr(at, 8 * kMiB));
-    isSame = these.text() == those.text();
-    releasePages(these);
-    releasePages(those);
-  }
-  return isSame;
+  return actual.bytes.text() == expected->bytes().text();
 }
 
 /// Gives the size of the new wheel.

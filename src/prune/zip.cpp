@@ -80,7 +80,6 @@ llvm::Error ZipWriter::copy(const ZipMember &entry) {
   for (uint64_t at = 0; at < entry.stored.size(); at += 8 * kMiB) {
     const ByteView piece(entry.stored.text().substr(at, 8 * kMiB));
     KL_CHECK(write(piece));
-    releasePages(piece);
   }
   return writeResult(
       zipCloseFileInZipRaw64(file.get(), entry.info.uncompressed_size, entry.info.crc));
@@ -104,7 +103,6 @@ llvm::Error ZipWriter::replace(const ZipMember &entry, ByteView contents, Worker
     }));
     for (const std::string &piece : pieces)
       KL_CHECK(write(ByteView(piece)));
-    releasePages(batch);
   }
   return writeResult(zipCloseFileInZipRaw64(file.get(), contents.size(), checksum));
 }

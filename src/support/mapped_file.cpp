@@ -81,6 +81,7 @@ llvm::Expected<std::unique_ptr<MappedFile>> MappedFile::map(int descriptor) {
     return lastSystemError();
   file->contents =
       ByteView({static_cast<const char *>(address), static_cast<size_t>(status.st_size)});
+  file->trimmed.emplace(file->contents);
   free->faulted = false;
   free->begin = file->contents.data();
   free->size = file->contents.size();
@@ -88,6 +89,7 @@ llvm::Expected<std::unique_ptr<MappedFile>> MappedFile::map(int descriptor) {
 }
 
 MappedFile::~MappedFile() {
+  trimmed.reset();
   if (slot >= 0) {
     mappings[slot].size = 0;
     mappings[slot].taken = false;
@@ -104,20 +106,6 @@ llvm::Error MappedFile::verify() const {
   if (slot >= 0 && mappings[slot].faulted)
     return fail("the file shrank, or its disk failed, while it was being read");
   return llvm::Error::success();
-}
-
-void releasePages(ByteView bytes) {
-  const Mapping *mapping = bytes.empty() ? nullptr : mappingAt(bytes.data());
-  if (!mapping)
-    return;
-  // A fault maps its neighbours too: up to a huge page of them, if the file is cached in those.
-  // Readers move forward, so the pages ahead are left for them.
-  constexpr uint64_t kBehind = 2 << 20;
-  constexpr uint64_t kAhead = 65536;
-  const uint64_t offset = bytes.data() - mapping->begin;
-  const uint64_t begin = offset & -kBehind;
-  const uint64_t end = std::min<uint64_t>(offset + bytes.size() + kAhead, mapping->size);
-  madvise(const_cast<char *>(mapping->begin + begin), end - begin, MADV_DONTNEED);
 }
 
 } // namespace kernlink

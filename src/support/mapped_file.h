@@ -1,8 +1,9 @@
 #pragma once
 
-#include "support/byte_view.h"
+#include "support/page_trimmer.h"
 
 #include <memory>
+#include <optional>
 
 namespace kernlink {
 
@@ -31,37 +32,8 @@ private:
 
   int descriptor;
   ByteView contents;
+  std::optional<TrimmedPages> trimmed;
   int slot = -1;
-};
-
-/// Gives the pages of `bytes` back, if they belong to a MappedFile. They can still be read.
-void releasePages(ByteView bytes);
-
-/// For a loop over sections, of which an object can have thousands. The small ones are not worth a
-/// system call each, and wait until their whole file is released.
-inline void releasePagesIfLarge(ByteView bytes) {
-  if (bytes.size() >= 65536)
-    releasePages(bytes);
-}
-
-/// Releases the pages behind a reader that moves forward.
-class Trail {
-public:
-  explicit Trail(ByteView bytes) : bytes(bytes) {}
-  Trail(const Trail &) = delete;
-  ~Trail() { releasePagesIfLarge(bytes.from(released)); }
-
-  void reach(uint64_t offset) {
-    constexpr uint64_t kStride = 4 << 20;
-    if (offset - released < kStride)
-      return;
-    releasePages(ByteView(bytes.text().slice(released, offset)));
-    released = offset;
-  }
-
-private:
-  ByteView bytes;
-  uint64_t released = 0;
 };
 
 } // namespace kernlink

@@ -1,57 +1,80 @@
 #include "support/page_trimmer.h"
 
 #include "support/limits.h"
-#include "support/mapped_file.h"
 
 #include <llvm/Support/Process.h>
 
+#include <csignal>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace kernlink {
+namespace {
 
-PageTrimmer::PageTrimmer(ByteView input, llvm::MutableArrayRef<char> output)
-    : input(input), output(output) {
-  const auto start = [](void *trimmer) -> void * {
-    static_cast<PageTrimmer *>(trimmer)->trim();
-    return nullptr;
-  };
-  hasThread = output.size() > 16 * kMiB && pthread_create(&thread, nullptr, start, this) == 0;
+constexpr uint64_t kResidentFileBytes = 64 * kMiB;
+
+struct Trimmer {
+  std::mutex mutex;
+  std::map<const char *, uint64_t> mappings;
+  uint64_t mappedBytes = 0;
+  bool isRunning = false;
+};
+
+/// Never destroyed, since its thread may outlive `main`.
+Trimmer &trimmer() {
+  static Trimmer &only = *new Trimmer;
+  return only;
 }
 
-PageTrimmer::~PageTrimmer() {
-  {
-    const std::scoped_lock lock(mutex);
-    isDone = true;
-  }
-  wake.notify_one();
-  if (hasThread)
-    pthread_join(thread, nullptr);
+/// The third number of statm counts the resident pages that belong to files.
+bool isTooMuchResident() {
+  static const int statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  std::array<char, 128> text{};
+  uint64_t pages = 0;
+  return pread(statm, text.data(), text.size() - 1, 0) <= 0 ||
+         llvm::StringRef(text.data()).split(' ').second.split(' ').second.consumeInteger(10, pages) ||
+         pages * llvm::sys::Process::getPageSizeEstimate() > kResidentFileBytes;
 }
 
-void PageTrimmer::trim() {
-  using namespace std::chrono_literals;
-  const uint64_t lead =
-      reinterpret_cast<uintptr_t>(output.data()) % llvm::sys::Process::getPageSizeEstimate();
-  char *const start = output.data() - lead;
-  const uint64_t size = lead + output.size();
-  const auto isOver = [&](std::chrono::milliseconds pause) {
-    std::unique_lock lock(mutex);
-    return wake.wait_for(lock, pause, [&] { return isDone; });
-  };
-  const auto giveBack = [&] {
-    releasePages(input);
-    madvise(start, size, MADV_DONTNEED);
-  };
-#ifdef MADV_POPULATE_READ
-  // The first touch of the file's pages would cost the writer up to a third of its time.
-  constexpr uint64_t kStepBytes = 8 * kMiB;
-  for (uint64_t at = 0; at < size && !isOver(0ms); at += kStepBytes) {
-    madvise(start + at, std::min(size - at, kStepBytes), MADV_POPULATE_READ);
-    giveBack();
+void *trimWhileNeeded(void * /*argument*/) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  for (Trimmer &state = trimmer();;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
+    const std::scoped_lock lock(state.mutex);
+    state.isRunning = state.mappedBytes > kResidentFileBytes;
+    if (!state.isRunning)
+      return nullptr;
+    if (isTooMuchResident())
+      for (const auto &[start, size] : state.mappings)
+        madvise(const_cast<char *>(start), size, MADV_DONTNEED);
   }
-#endif
-  while (!isOver(10ms))
-    giveBack();
+}
+
+} // namespace
+
+TrimmedPages::TrimmedPages(ByteView mapping) : mapping(mapping) {
+  Trimmer &state = trimmer();
+  const std::scoped_lock lock(state.mutex);
+  state.mappings[mapping.data()] = mapping.size();
+  state.mappedBytes += mapping.size();
+  if (pthread_t thread{}; state.mappedBytes > kResidentFileBytes && !state.isRunning)
+    state.isRunning = pthread_create(&thread, nullptr, trimWhileNeeded, nullptr) == 0 &&
+                      pthread_detach(thread) == 0;
+}
+
+TrimmedPages::~TrimmedPages() {
+  Trimmer &state = trimmer();
+  const std::scoped_lock lock(state.mutex);
+  state.mappings.erase(mapping.data());
+  state.mappedBytes -= mapping.size();
 }
 
 } // namespace kernlink

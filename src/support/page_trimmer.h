@@ -1,36 +1,22 @@
+// The one way in which the pages of mapped files are given back. Readers go through gigabytes and
+// never think of memory: a thread watches how much of those files is resident, and when that is
+// too much, unmaps it all. The bytes stay in the files, and come back when they are used again.
 #pragma once
 
 #include "support/byte_view.h"
 
-#include <llvm/ADT/ArrayRef.h>
-
-#include <condition_variable>
-#include <mutex>
-
-#include <pthread.h>
-
 namespace kernlink {
 
-/// While it lives, keeps giving back the pages of mapped files, for a library call that goes
-/// through gigabytes without returning. The bytes stay in the files, and can still be used.
-/// It also has the system make the pages of `output` ahead of the call.
-class PageTrimmer {
+/// While it lives, `mapping` is trimmed. It must be a whole mapping of a file, and either shared
+/// or never written to.
+class TrimmedPages {
 public:
-  /// `output` must lie in a shared mapping of a file.
-  PageTrimmer(ByteView input, llvm::MutableArrayRef<char> output);
-  PageTrimmer(const PageTrimmer &) = delete;
-  ~PageTrimmer();
+  explicit TrimmedPages(ByteView mapping);
+  TrimmedPages(const TrimmedPages &) = delete;
+  ~TrimmedPages();
 
 private:
-  void trim();
-
-  ByteView input;
-  llvm::MutableArrayRef<char> output;
-  std::mutex mutex;
-  std::condition_variable wake;
-  bool isDone = false;
-  pthread_t thread{};
-  bool hasThread;
+  ByteView mapping;
 };
 
 } // namespace kernlink

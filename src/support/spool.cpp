@@ -1,5 +1,6 @@
 #include "support/spool.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -62,9 +63,9 @@ Spool::fill(uint64_t offset, uint64_t size,
                                           descriptor, static_cast<off_t>(offset - lead)));
   if (memory == MAP_FAILED)
     return cannotUnpack(errno);
-  llvm::Error error = produce({memory + lead, size});
-  munmap(memory, lead + size);
-  return error;
+  const llvm::scope_exit unmap([&] { munmap(memory, lead + size); });
+  const TrimmedPages trimmed(ByteView({memory, lead + size}));
+  return produce({memory + lead, size});
 }
 
 llvm::Expected<std::unique_ptr<MappedFile>> Spool::map() {

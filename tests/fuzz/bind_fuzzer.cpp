@@ -2,7 +2,7 @@
 // name, a string or a comment. To get past the readers quickly, an input that starts with "_Z" is
 // taken as a kernel's name, and one that starts with "#" as a header.
 #include "bind/bind.h"
-#include "bind/symbol.h"
+#include "bind/read/symbol.h"
 #include "fuzz.h"
 #include "support/error.h"
 #include "support/output_file.h"

@@ -1,6 +1,7 @@
 // kpack's references and archives, and the search that leads from one to the other.
 #include "fuzz.h"
 #include "inspect/scan/kpack_shelf.h"
+#include "formats/signatures.h"
 
 namespace kernlink::fuzz {
 namespace {
@@ -27,7 +28,7 @@ private:
 
 /// The input is a reference, and then an archive.
 void kpackTarget(ByteView bytes) {
-  const ByteView archive = bytes.from(bytes.text().find(packing::kKpackMagic));
+  const ByteView archive = bytes.from(bytes.text().find(kKpackMagic));
   scan::KpackShelf shelf;
   const scan::KpackShelf::Selection selection =
       shelf.select(bytes, {.shown = "",

@@ -1,4 +1,4 @@
-#include "host/cpu.h"
+#include "host/machine/cpu.h"
 #include "support/byte_search.h"
 
 #include <gtest/gtest.h>

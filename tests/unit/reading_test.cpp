@@ -4,6 +4,7 @@
 #include "packing/bundle.h"
 #include "support/byte_writing.h"
 #include "support/mapped_file.h"
+#include "formats/signatures.h"
 
 #include <gtest/gtest.h>
 #include <zlib.h>
@@ -43,7 +44,7 @@ TEST(Reading, AFileThatShrinksIsRejected) {
 
 std::string spirVBundle() {
   const std::string id = "hip-spirv64-amd-amdhsa--amdgcnspirv";
-  return packing::kBundleMagic.str() + bytesOf<uint64_t>(1) + bytesOf<uint64_t>(56 + id.size()) +
+  return kBundleMagic.str() + bytesOf<uint64_t>(1) + bytesOf<uint64_t>(56 + id.size()) +
          bytesOf<uint64_t>(4) + bytesOf<uint64_t>(id.size()) + id + "code";
 }
 

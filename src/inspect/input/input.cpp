@@ -313,7 +313,6 @@ private:
           nesting.scope.wantedBy.try_emplace(
               llvm::sys::path::filename(name).str(),
               Path{path.shown, "", false, path.onDisk, "", path.image, path.platform});
-      releasePages(bytes);
     }
   }
 
@@ -331,7 +330,6 @@ private:
       }
       KL_TRY(const llvm::StringRef contents, child.getBuffer());
       members.push_back({name.empty() ? "?" : name.str(), ByteView(contents)});
-      releasePages(members.back().bytes);
       return llvm::Error::success();
     };
     llvm::Error iteration = llvm::Error::success();

@@ -3,9 +3,10 @@
 #include "inspect/input/needed.h"
 
 #include "inspect/input/needed_dlls.h"
-#include "support/elf.h"
+#include "formats/elf.h"
 #include "support/input_file.h"
 #include "support/mapped_file.h"
+#include "formats/signatures.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -64,7 +65,7 @@ bool isProgram(llvm::ArrayRef<elf::Section> sections) {
 } // namespace
 
 std::vector<llvm::StringRef> neededNames(ByteView file) {
-  if (file.startsWith("MZ"))
+  if (file.startsWith(kWindowsMagic))
     return neededDlls(file);
   const auto sections = llvm::expectedToOptional(elf::sections(file));
   return sections ? elf::dynamicStrings(*sections, DT_NEEDED) : std::vector<llvm::StringRef>();

@@ -153,8 +153,6 @@ private:
       return damage();
     entryBytes += size;
     KL_CHECK(charge(entryBytes));
-    if (++pieces % 64 == 0)
-      releasePages(package);
     return ByteView({piece.data(), static_cast<size_t>(size)});
   }
 
@@ -167,8 +165,6 @@ private:
       entry.kind = PackageEntry::File;
       entry.contents = {bytes, file.mapping};
     }
-    if (++pieces % 16 == 0)
-      releasePages(package);
     return llvm::Error::success();
   }
 
@@ -192,7 +188,6 @@ private:
   }
 
   llvm::Error mapSpool() {
-    releasePages(package);
     if (!spool)
       return llvm::Error::success();
     KL_TRY(const std::shared_ptr<const MappedFile> mapping, spool->map());
@@ -213,7 +208,6 @@ private:
   std::unique_ptr<archive, decltype(&archive_read_free)> reader{archive_read_new(),
                                                                 archive_read_free};
   std::vector<char> piece = std::vector<char>(size_t{256} * 1024);
-  uint64_t pieces = 0;
   uint64_t entryBytes = 0;
   uint64_t entryCharged = 0;
 };

@@ -69,11 +69,8 @@ llvm::Error extractAll(const Contents &zip, llvm::ArrayRef<ZipMember> members, U
     tasks.emplace_back([&, extraction] {
       if (llvm::Error error = extractMember(*extraction, *spool, options))
         extraction->damage = llvm::toString(std::move(error));
-      if (extraction->member->stored.size() > kMiB / 16)
-        releasePages(extraction->member->stored);
     });
   options.runAll(spoolBytes, tasks);
-  releasePages(zip.bytes);
 
   KL_TRY(const std::shared_ptr<const MappedFile> mapping, spool->map());
   for (auto &[member, offset, entry, damage] : extractions) {

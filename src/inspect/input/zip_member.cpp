@@ -1,7 +1,6 @@
 #include "inspect/input/zip_member.h"
 
 #include "support/limits.h"
-#include "support/page_trimmer.h"
 
 #include <libdeflate.h>
 
@@ -105,19 +104,12 @@ llvm::Error ZipMember::inflateTo(const Spool &spool, uint64_t offset) const {
     return spool.write(offset, all);
   }
   return spool.fill(offset, size(), [&](llvm::MutableArrayRef<char> out) {
-    const PageTrimmer trimmer(stored, out);
     return inflateAll(*this, out);
   });
 }
 
 llvm::Error ZipMember::verify(ByteView contents) const {
-  constexpr uint64_t kPieceBytes = 8 * kMiB;
-  uint32_t checksum = 0;
-  for (uint64_t at = 0; at < contents.size(); at += kPieceBytes) {
-    const ByteView piece(contents.text().substr(at, kPieceBytes));
-    checksum = libdeflate_crc32(checksum, piece.data(), piece.size());
-    releasePages(piece);
-  }
+  const uint32_t checksum = libdeflate_crc32(0, contents.data(), contents.size());
   return contents.size() == size() && checksum == info.crc ? llvm::Error::success()
                                                            : damaged(*this);
 }
@@ -141,7 +133,6 @@ llvm::Expected<std::vector<ZipMember>> readZipTable(ByteView zip) {
     return unreadableTable();
   std::vector<ZipMember> members;
   uint64_t storedBytes = 0;
-  const char *released = zip.data();
   for (int status = unzGoToFirstFile(file.get()); status != UNZ_END_OF_LIST_OF_FILE;
        status = unzGoToNextFile(file.get())) {
     if (status != UNZ_OK || members.size() == kMaxPackageEntries)
@@ -151,10 +142,6 @@ llvm::Expected<std::vector<ZipMember>> readZipTable(ByteView zip) {
     storedBytes += member.stored.size();
     if (storedBytes > zip.size())
       return unreadableTable();
-    if (member.stored.data() - released > static_cast<ptrdiff_t>(16 * kMiB)) {
-      releasePages(zip);
-      released = member.stored.data();
-    }
     members.push_back(std::move(member));
   }
   // minizip also finds the table of a zip file that lies at the end of one that was cut.

@@ -7,16 +7,16 @@
 #include "inspect/scan/rivals.h"
 #include "packing/bundle.h"
 #include "support/limits.h"
-#include "support/mapped_file.h"
 #include "support/text.h"
 #include "support/unread.h"
+#include "formats/signatures.h"
 
 namespace kernlink::scan {
 
 llvm::Error BinaryScan::start(bool isNamed, bool meetsOtherFiles) {
   if (packing::identify(bytes))
     return startBareImages();
-  if (bytes.startsWith(packing::kKpackMagic))
+  if (bytes.startsWith(kKpackMagic))
     return startKpackArchive();
   if (const std::optional<model::Cause> kind = foreignKind(bytes))
     return isNamed || mentionsGpuCode(bytes) ? fail(*kind) : llvm::Error::success();
@@ -25,7 +25,7 @@ llvm::Error BinaryScan::start(bool isNamed, bool meetsOtherFiles) {
     if (!error)
       return startHostFile(meetsOtherFiles);
     // Much else starts as a Windows file does, and Python's packages bring some for other CPUs.
-    if (isNamed || bytes.startsWith("\177ELF") || mentionsGpuCode(bytes))
+    if (isNamed || bytes.startsWith(kElfMagic) || mentionsGpuCode(bytes))
       return error;
     llvm::consumeError(std::move(error));
   }
@@ -71,10 +71,10 @@ llvm::Error BinaryScan::startHostFile(bool meetsOtherFiles) {
       host = host::recover(*file, {options.launches, meetsOtherFiles}, names);
     });
   // kpack cuts whole pages out of .hip_fatbin, and leaves the ends.
-  const bool isEmptied = file->hasSection(packing::kKpackSection);
+  const bool isEmptied = file->hasSection(kKpackSection);
   for (const elf::Section &section : file->sections) {
     if (!mayHoldImageSets(section) || section.bytes.empty() ||
-        (isEmptied && section.name == ".hip_fatbin"))
+        (isEmptied && section.name == kHipImageSection))
       continue;
     const auto search = [this, &section] {
       ImageReader images = reader();
@@ -82,11 +82,11 @@ llvm::Error BinaryScan::startHostFile(bool meetsOtherFiles) {
         const uint64_t offset = section.bytes.data() - bytes.data() + at;
         Found &found =
             add({model::Location::Section, section.name.str(), at, {offset}}, std::move(set));
-        found.awaitsLink = !binary.isLinked && section.name == ".llvm.offloading";
-        if (binary.isLinked && section.name == "__nv_relfatbin")
+        found.awaitsLink = !binary.isLinked && section.name == kOffloadImageSection;
+        if (binary.isLinked && section.name == kLinkInputSection)
           found.module.loading = model::Loading::LinkInput;
         else if (options.readsImages)
-          images.read(found, section.name == ".nv_fatbin");
+          images.read(found, section.name == kCudaImageSection);
       });
     };
     // Objects have thousands of tiny sections, which are not worth a task each.
@@ -103,7 +103,7 @@ llvm::Error BinaryScan::addBundleSections() {
   uint64_t offset = 0;
   for (const elf::Section &section : file->sections) {
     llvm::StringRef id = section.name;
-    if (!id.consume_front(packing::kBundleMagic) || section.bytes.empty())
+    if (!id.consume_front(kBundleMagic) || section.bytes.empty())
       continue;
     KL_TRY(std::optional<device::Entry> entry, packing::bundleEntry(id, section.bytes));
     if (entry) {
@@ -274,7 +274,6 @@ model::Binary BinaryScan::finish() {
     binary.linkage.isProgram = file->traits.isProgram;
     markUnusedRivals();
   }
-  releasePages(bytes);
   return std::move(binary);
 }
 

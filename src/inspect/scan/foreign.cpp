@@ -1,6 +1,7 @@
 #include "inspect/scan/foreign.h"
 
 #include "packing/bundle.h"
+#include "formats/signatures.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/Archive.h>
@@ -11,7 +12,7 @@ std::optional<model::Cause> foreignKind(ByteView start) {
   using llvm::file_magic;
   if (start.startsWith(llvm::object::ArchiveMagic))
     return model::Cause::NestedArchive;
-  if (start.startsWith("\177ELF") && start.size() > 5 && !start.startsWith("\177ELF\2\1"))
+  if (start.startsWith(kElfMagic) && start.size() > 5 && !start.startsWith(kLittleElf64Magic))
     return model::Cause::OtherElfFlavour;
   const file_magic magic = llvm::identify_magic(start.text());
   if (magic == file_magic::bitcode || magic == file_magic::coff_cl_gl_object)
@@ -22,9 +23,10 @@ std::optional<model::Cause> foreignKind(ByteView start) {
 }
 
 bool mentionsGpuCode(ByteView bytes) {
+  const std::string fatBinary = kFatBinaryMagic.str() + '\1'; // With its version.
   return llvm::any_of(
       std::initializer_list<llvm::StringRef>{
-          "\x50\xed\x55\xba\x01", packing::kBundleMagic, "RegisterFatBinary",
+          fatBinary, kBundleMagic, "RegisterFatBinary",
           "RegisterLinkedBinary", "offloading.entry", ".nv_fatb", ".hip_fat", ".hipFatB"},
       [&](llvm::StringRef sign) { return bytes.text().contains(sign); });
 }

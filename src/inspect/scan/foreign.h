@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/cause.h"
-#include "support/elf.h"
+#include "formats/elf.h"
 
 namespace kernlink::scan {
 

@@ -1,7 +1,6 @@
 #include "inspect/scan/image_reader.h"
 
 #include "support/limits.h"
-#include "support/mapped_file.h"
 #include "support/unread.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -31,7 +30,6 @@ bool holdsAll(const std::vector<Entity> &entities,
 
 void readCompressedBundle(Found &found, model::NamePool &names) {
   llvm::Expected<packing::ImageSet> set = packing::split(found.bytes);
-  releasePages(found.bytes);
   if (!set) {
     found.error = unreadOf(set.takeError());
     return;
@@ -92,8 +90,6 @@ void ImageReader::flush() {
     return;
   batchWork = 0;
   queue.add([batch = std::exchange(batch, {}), &names = names, depth = options.depth] {
-    const char *first = batch[0].first->entries[batch[0].second].payload.data();
-    const char *last = first;
     std::optional<device::SiblingReader> siblings;
     const Found *previous = nullptr;
     for (const auto &[found, index] : batch) {
@@ -101,10 +97,7 @@ void ImageReader::flush() {
         siblings.emplace(names, depth);
       const device::Entry &entry = found->entries[index];
       found->module.images[index] = siblings->read(entry);
-      first = std::min(first, entry.payload.data());
-      last = std::max(last, entry.payload.text().end());
     }
-    releasePages(ByteView({first, static_cast<size_t>(last - first)}));
   });
 }
 

@@ -3,15 +3,14 @@
 #include "packing/bundle.h"
 #include "packing/fat_binary.h"
 #include "support/byte_search.h"
-#include "support/mapped_file.h"
 #include "support/unread.h"
+#include "formats/signatures.h"
 
 namespace kernlink::scan {
 namespace {
 
 using ImageSetVisitor = llvm::function_ref<void(uint64_t, llvm::Expected<packing::ImageSet>)>;
 
-constexpr llvm::StringLiteral kElfMagic = "\177ELF";
 
 /// A cubin or code object with nothing around it. Only its own tables tell where it ends.
 llvm::Expected<packing::ImageSet> looseImageAt(ByteView bytes) {
@@ -24,13 +23,13 @@ bool startsConvincingly(ByteView bytes) {
   // Compilers and loaders hold such headers as patterns, and compressed images start with one.
   if (bytes.startsWith(kElfMagic))
     return false;
-  if (bytes.startsWith(packing::kBundleMagic)) {
-    const llvm::StringRef firstId = bytes.from(packing::kBundleMagic.size() + 32).text();
+  if (bytes.startsWith(kBundleMagic)) {
+    const llvm::StringRef firstId = bytes.from(kBundleMagic.size() + 32).text();
     return firstId.starts_with("host-") || firstId.starts_with("hip-") ||
            firstId.starts_with("hipv4-");
   }
   if (bytes.startsWith(
-          packing::kFatBinaryMagic)) // Its version and header size, and its first entry's version.
+          kFatBinaryMagic)) // Its version and header size, and its first entry's version.
     return bytes.readOr<uint32_t>(4, 0) == 0x00100001 && bytes.readOr<uint16_t>(18, 0) == 0x0101;
   // A compressed bundle has its stream after a header whose size goes by its version.
   const auto version = bytes.readOr<uint16_t>(4, 0);
@@ -44,8 +43,8 @@ bool startsConvincingly(ByteView bytes) {
 
 /// The offsets of the magic numbers that start in a piece of `bytes`, in order.
 llvm::SmallVector<uint64_t> magicsIn(ByteView bytes, uint64_t start, uint64_t size) {
-  static constexpr std::array kMagics{packing::kFatBinaryMagic, packing::kBundleMagic,
-                                      packing::kCompressedBundleMagic, kElfMagic};
+  static constexpr std::array kMagics{kFatBinaryMagic, kBundleMagic,
+                                      kCompressedBundleMagic, kElfMagic};
   // Wherever a magic number lies, its second or third byte is at an even offset.
   static constexpr auto kPairs = [] {
     std::array<uint16_t, 2 * kMagics.size()> pairs{};
@@ -75,13 +74,12 @@ llvm::SmallVector<uint64_t> magicsIn(ByteView bytes, uint64_t start, uint64_t si
 void searchImageSets(ByteView bytes, uint64_t start, bool wantsLoose, ImageSetVisitor visit) {
   constexpr uint64_t kPieceBytes = 16384;
   constexpr unsigned kMaxFalseStarts = 1000; // Each can cost a walk over the rest.
-  Trail trail(bytes);
   unsigned falseStarts = 0;
   for (uint64_t at = start; at < bytes.size();) {
     uint64_t end = at;
     for (const uint64_t hit : magicsIn(bytes, at, kPieceBytes)) {
       const ByteView rest = bytes.from(hit);
-      const bool isCompressed = rest.startsWith(packing::kCompressedBundleMagic);
+      const bool isCompressed = rest.startsWith(kCompressedBundleMagic);
       const bool isLoose = rest.startsWith(kElfMagic);
       if (hit < end || (isCompressed && !startsConvincingly(rest)) ||
           (isLoose && !(wantsLoose && packing::identify(rest))))
@@ -101,17 +99,14 @@ void searchImageSets(ByteView bytes, uint64_t start, bool wantsLoose, ImageSetVi
       }
     }
     at = std::max(end, at + kPieceBytes);
-    trail.reach(std::min(at, bytes.size()));
   }
 }
 
 bool holdsOnlyImageSets(const elf::Section &section) {
-  return llvm::is_contained({".nv_fatbin", "__nv_relfatbin", ".hip_fatbin", ".llvm.offloading"},
-                            section.name);
+  return isImageSection(section.name) || section.name == kOffloadImageSection;
 }
 
 void walkImageSets(ByteView bytes, ImageSetVisitor visit) {
-  Trail trail(bytes);
   for (uint64_t at = 0; (at = bytes.text().find_first_not_of('\0', at)) < bytes.size();) {
     llvm::Expected<packing::ImageSet> set = splitHeaders(bytes.from(at));
     if (!set) {
@@ -121,7 +116,6 @@ void walkImageSets(ByteView bytes, ImageSetVisitor visit) {
     const uint64_t size = set->size;
     visit(at, std::move(set));
     at += size;
-    trail.reach(at);
   }
 }
 

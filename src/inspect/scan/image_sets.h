@@ -2,7 +2,7 @@
 #pragma once
 
 #include "packing/image_set.h"
-#include "support/elf.h"
+#include "formats/elf.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 

@@ -1,8 +1,9 @@
 #include "inspect/scan/kpack_shelf.h"
 
-#include "host/host_file.h"
+#include "host/machine/host_file.h"
 #include "support/limits.h"
 #include "support/unread.h"
+#include "formats/signatures.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -49,10 +50,10 @@ std::vector<std::pair<std::string, std::string>> expand(const input::FileSystem 
 
 bool refersToKpack(ByteView bytes) {
   const std::optional<elf::Header> header = elf::header(bytes);
-  if (header ? header->e_type == llvm::ELF::ET_REL : !bytes.startsWith("MZ"))
+  if (header ? header->e_type == llvm::ELF::ET_REL : !bytes.startsWith(kWindowsMagic))
     return false;
   const std::optional<host::HostFile> file = llvm::expectedToOptional(host::HostFile::open(bytes));
-  return file && file->hasSection(packing::kKpackSection);
+  return file && file->hasSection(kKpackSection);
 }
 
 std::vector<device::Entry> KpackShelf::Selection::imagesOf(llvm::StringRef entry) const {
@@ -88,7 +89,6 @@ const KpackShelf::Archive *KpackShelf::open(const Files &files, const std::strin
   for (const std::vector<device::Entry> &images : llvm::make_second_range(archive.entries))
     for (const device::Entry &image : images)
       archive.targets.insert(image.declared.target);
-  releasePages(archive.contents.bytes);
   return &archive;
 }
 

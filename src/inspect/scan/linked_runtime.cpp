@@ -1,7 +1,6 @@
 #include "inspect/scan/linked_runtime.h"
 
 #include "support/byte_search.h"
-#include "support/mapped_file.h"
 
 namespace kernlink::scan {
 namespace {
@@ -46,9 +45,7 @@ uint32_t newestToolkit(const model::Binary &binary) {
 bool searchPieces(ByteView bytes, llvm::function_ref<bool(llvm::StringRef)> test) {
   constexpr uint64_t kPieceBytes = 16384;
   constexpr uint64_t kOverlap = 64;
-  Trail trail(bytes);
   for (uint64_t at = 0; at < bytes.size(); at += kPieceBytes) {
-    trail.reach(at);
     if (test(bytes.text().substr(at, kPieceBytes + kOverlap)))
       return true;
   }

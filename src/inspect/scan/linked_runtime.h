@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/host_file.h"
+#include "host/machine/host_file.h"
 #include "model/binary.h"
 
 namespace kernlink::scan {

@@ -1,6 +1,6 @@
 #include "inspect/scan/load_fault.h"
 
-#include "support/elf.h"
+#include "formats/elf.h"
 
 namespace kernlink::scan {
 

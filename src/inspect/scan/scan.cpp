@@ -4,6 +4,7 @@
 #include "inspect/scan/foreign.h"
 #include "inspect/scan/search_order.h"
 #include "support/unread.h"
+#include "formats/signatures.h"
 
 #include <deque>
 
@@ -28,11 +29,11 @@ public:
 
   bool wants(ByteView start) const override {
     return host::HostFile::isOne(start) || packing::identify(start) ||
-           start.startsWith(packing::kKpackMagic) || foreignKind(start);
+           start.startsWith(kKpackMagic) || foreignKind(start);
   }
 
   input::Turn turnOf(ByteView bytes) const override {
-    if (bytes.startsWith(packing::kKpackMagic))
+    if (bytes.startsWith(kKpackMagic))
       return input::Turn::AsCompanion;
     return refersToKpack(bytes) ? input::Turn::WithCompanions : input::Turn::Now;
   }
@@ -49,7 +50,7 @@ public:
 
   void visit(const input::Path &path, llvm::ArrayRef<input::Member> members) override {
     // Its images have counted as those of a library.
-    if (members.size() == 1 && members[0].bytes.startsWith(packing::kKpackMagic) &&
+    if (members.size() == 1 && members[0].bytes.startsWith(kKpackMagic) &&
         shelf.holds(path))
       return;
     uint64_t size = 0;

@@ -2,7 +2,7 @@
 // with RTLD_LOCAL, so one is searched in the same way, with only what it needs itself.
 #include "inspect/scan/search_order.h"
 
-#include "support/elf.h"
+#include "formats/elf.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringMap.h>

@@ -7,6 +7,7 @@
 #include "process/workspace.h"
 #include "support/error.h"
 #include "support/input_file.h"
+#include "formats/signatures.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Support/Path.h>
@@ -58,11 +59,11 @@ bool isMachineCode(const std::string &path) {
 /// For those other forms, which plain C++ is compiled to as well.
 bool showsGpuCode(const std::string &path) {
   const std::string text = readFileOrNothing(path);
-  return llvm::StringRef(text).starts_with("CCOB") || // A compressed bundle.
+  return llvm::StringRef(text).starts_with(kCompressedBundleMagic) ||
          llvm::any_of(
              std::initializer_list<llvm::StringRef>{
                  "RegisterFatBinary", "RegisterLinkedBinary", "offloading.entry",
-                 "amdgcn-amd-amdhsa", "nvptx64-nvidia-cuda", "\n.target sm_", "\x50\xed\x55\xba"},
+                 "amdgcn-amd-amdhsa", "nvptx64-nvidia-cuda", "\n.target sm_", kFatBinaryMagic},
              [&](llvm::StringRef sign) { return text.find(sign) != std::string::npos; });
 }
 

@@ -1,6 +1,7 @@
 #include "launcher/compile/programs.h"
 
 #include "launcher/compile/gpu_sources.h"
+#include "formats/signatures.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
@@ -13,7 +14,7 @@ namespace {
 bool isBinary(const char *path) {
   char magic[4] = {};
   return llvm::sys::fs::is_regular_file(path) && std::ifstream(path).read(magic, sizeof magic) &&
-         llvm::StringRef(magic, sizeof magic) == "\177ELF";
+         llvm::StringRef(magic, sizeof magic) == kElfMagic;
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 // ELF header, then each section at its alignment, then the section table; so does this.
 #include "launcher/compile/splice.h"
 
-#include "support/elf.h"
+#include "formats/elf.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/BinaryFormat/ELF.h>

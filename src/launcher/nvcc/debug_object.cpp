@@ -1,6 +1,6 @@
 #include "launcher/nvcc/debug_object.h"
 
-#include "support/elf.h"
+#include "formats/elf.h"
 #include "support/error.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>

@@ -2,6 +2,8 @@
 // asks for a feature where C++ allows that, and not for a version number.
 #pragma once
 
+#include "formats/signatures.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -67,8 +69,8 @@ llvmGetPassPluginInfo() {
 
 /// Before LLVM 21, CUDA and HIP each had a section of their own.
 inline bool holdsOffloadEntries(llvm::StringRef section) {
-  return section == "llvm_offload_entries" || section == "cuda_offloading_entries" ||
-         section == "hip_offloading_entries";
+  return section == kOffloadTableSection || section == kCudaTableSection ||
+         section == kHipTableSection;
 }
 
 /// Which field of an offload entry is the handle. The name is the next.

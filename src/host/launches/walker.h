@@ -1,0 +1,48 @@
+#pragma once
+
+#include "host/launches/runtime_calls.h"
+
+namespace kernlink::host {
+
+/// What is true of one call on every path through its function. A call that ends several launches
+/// is seen once for each.
+struct SeenCall {
+  uint64_t site = 0; ///< The address after it.
+  Value target = {};
+  Arguments arguments = {};
+  RuntimeCalls::Kind kind = RuntimeCalls::Kind::None;
+  /// The site of the last `Push` before it; 0 if the function has made none.
+  Value push = {};
+  bool followsPop = false;
+  bool isCertain = false; ///< The function cannot return without making it.
+};
+
+/// Interprets whole functions, at any time after start-up. Where paths join, it keeps what they
+/// agree on, so its work grows with the size of a function and not with the number of its paths.
+class Walker {
+public:
+  Walker(const Program &program, InstructionSet &instructions, RuntimeCalls &runtime)
+      : program(program), instructions(instructions), runtime(runtime) {}
+
+  /// In the order of their sites. Nothing if the function is too intricate.
+  std::optional<std::vector<SeenCall>> callsOf(Functions::Range function,
+                                               const Arguments &arguments = {});
+
+private:
+  class Walk;
+
+  struct Callee {
+    uint64_t address;
+    bool isStraight; ///< It is short, and has no branch or call, like the constructor of dim3.
+  };
+  Callee calleeAt(uint64_t target);
+  /// False unless it soon returns, with no branch or call on the way.
+  bool runStraight(Cpu &cpu, uint64_t address) const;
+
+  const Program &program;
+  InstructionSet &instructions;
+  RuntimeCalls &runtime;
+  std::map<uint64_t, Callee> callees;
+};
+
+} // namespace kernlink::host
