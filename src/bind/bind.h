@@ -1,8 +1,8 @@
 // `kernlink bind`: device images -> a header and a source that launch their kernels.
 #pragma once
 
-#include "bind/read/module.h"
 #include "bind/options.h"
+#include "bind/read/module.h"
 
 namespace kernlink::bind {
 

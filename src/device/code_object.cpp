@@ -6,8 +6,8 @@
 #include "device/formats.h"
 #include "device/hollow.h"
 #include "formats/elf.h"
-#include "support/limits.h"
 #include "formats/message_pack.h"
+#include "support/limits.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>

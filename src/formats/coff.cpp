@@ -5,10 +5,10 @@
 //   slots:      u64 for each function, which the loader fills in with its address
 #include "formats/coff.h"
 
+#include "formats/signatures.h"
 #include "support/byte_writing.h"
 #include "support/limits.h"
 #include "support/unread.h"
-#include "formats/signatures.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/COFF.h>
@@ -24,13 +24,12 @@ using llvm::object::COFFObjectFile;
 
 /// A linker keeps 8 characters of a name, and merges the sections that differ only after a `$`.
 llvm::StringRef wholeName(llvm::StringRef name, bool isLinked) {
-  for (const llvm::StringRef whole :
-       {kCudaImageSection, kCudaWrapperSection, kLinkInputSection, kHipImageSection, kHipWrapperSection,
-        kOffloadTableSection, kCudaTableSection, kHipTableSection,
-        kDriverRecordSection})
+  for (const llvm::StringRef whole : {kCudaImageSection, kCudaWrapperSection, kLinkInputSection,
+                                      kHipImageSection, kHipWrapperSection, kOffloadTableSection,
+                                      kCudaTableSection, kHipTableSection, kDriverRecordSection})
     if (name.split('$').first == whole || (isLinked && name == whole.take_front(pe::NameSize)))
       return whole;
-  return name == ".kpackrf" ? kKpackSection : name;
+  return name == ".kpackrf" ? llvm::StringRef(kKpackSection) : name;
 }
 
 uint64_t flagsOf(uint32_t characteristics) {
@@ -313,7 +312,8 @@ bool isWindowsFile(ByteView start) {
 
 llvm::Expected<Translation> translate(ByteView bytes) {
   constexpr model::Cause kDamaged = model::Cause::DamagedWindowsFile;
-  if (bytes.startsWith(kWindowsMagic) && !bytes.from(bytes.readOr<uint32_t>(0x3c, 0)).startsWith("PE"))
+  if (bytes.startsWith(kWindowsMagic) &&
+      !bytes.from(bytes.readOr<uint32_t>(0x3c, 0)).startsWith("PE"))
     return because(kDamaged, fail("it has no PE header"));
   KL_TRY(const auto file, because(kDamaged, COFFObjectFile::create({bytes.text(), ""})));
   if (file->getMachine() != pe::IMAGE_FILE_MACHINE_AMD64 || file->getPE32Header())

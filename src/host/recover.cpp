@@ -1,16 +1,16 @@
 #include "host/recover.h"
 
+#include "formats/signatures.h"
 #include "host/launches/call_sites.h"
+#include "host/launches/unused_handles.h"
+#include "host/machine/host_symbols.h"
 #include "host/registration/device_link.h"
 #include "host/registration/driver_record.h"
 #include "host/registration/explorer.h"
-#include "host/machine/host_symbols.h"
 #include "host/registration/offload_table.h"
 #include "host/shared_symbols.h"
-#include "host/launches/unused_handles.h"
 #include "support/limits.h"
 #include "support/unread.h"
-#include "formats/signatures.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -6,10 +6,10 @@
 #include "packing/bundle.h"
 
 #include "device/unpacker.h"
+#include "formats/signatures.h"
 #include "packing/compression.h"
 #include "support/byte_writing.h"
 #include "support/unread.h"
-#include "formats/signatures.h"
 
 #include <llvm/Support/MD5.h>
 

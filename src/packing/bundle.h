@@ -1,12 +1,11 @@
 // Clang's offload bundle, read and written.
 #pragma once
 
+#include "formats/signatures.h"
 #include "packing/image_set.h"
 #include "packing/rope.h"
-#include "formats/signatures.h"
 
 namespace kernlink::packing {
-
 
 llvm::Expected<ImageSet> readBundle(ByteView bytes);
 llvm::Expected<ImageSet> readCompressedBundle(ByteView bytes);

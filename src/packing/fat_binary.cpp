@@ -4,10 +4,10 @@
 #include "packing/fat_binary.h"
 
 #include "device/unpacker.h"
+#include "formats/signatures.h"
 #include "packing/compression.h"
 #include "support/byte_writing.h"
 #include "support/unread.h"
-#include "formats/signatures.h"
 
 #include <llvm/BinaryFormat/ELF.h>
 

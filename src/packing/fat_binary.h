@@ -6,7 +6,6 @@
 
 namespace kernlink::packing {
 
-
 llvm::Expected<ImageSet> readFatBinary(ByteView bytes);
 
 /// One entry, for a bare cubin or PTX. `compatibility` is a cubin's `.nv.compat`.

@@ -1,10 +1,10 @@
 #include "packing/image_set.h"
 
+#include "formats/signatures.h"
 #include "packing/bundle.h"
 #include "packing/fat_binary.h"
 #include "packing/offload_binary.h"
 #include "support/limits.h"
-#include "formats/signatures.h"
 
 namespace kernlink::packing {
 

@@ -8,10 +8,10 @@
 //                       for each ordinal
 #include "packing/kpack.h"
 
-#include "support/limits.h"
 #include "formats/message_pack.h"
-#include "support/unread.h"
 #include "formats/signatures.h"
+#include "support/limits.h"
+#include "support/unread.h"
 
 #include <set>
 

@@ -7,7 +7,6 @@
 
 namespace kernlink::packing {
 
-
 /// What a library has in place of its images.
 struct KpackReference {
   llvm::StringRef name;

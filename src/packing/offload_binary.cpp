@@ -2,9 +2,9 @@
 // llvm::object::OffloadBinary trusts the offsets inside a record, so we read them ourselves.
 #include "packing/offload_binary.h"
 
+#include "formats/signatures.h"
 #include "packing/fat_binary.h"
 #include "support/unread.h"
-#include "formats/signatures.h"
 
 namespace kernlink::packing {
 namespace {

@@ -1,9 +1,9 @@
 #include "prune/contents.h"
 
-#include "inspect/scan/foreign.h"
-#include "inspect/scan/scan.h"
 #include "formats/coff.h"
 #include "formats/signatures.h"
+#include "inspect/scan/foreign.h"
+#include "inspect/scan/scan.h"
 
 #include <llvm/Object/Archive.h>
 

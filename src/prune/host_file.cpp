@@ -86,7 +86,7 @@ uint64_t HostFile::addressOf(uint64_t offset) const {
 bool HostFile::isImageSection(size_t index) const {
   const elf::Section &section = sections[index];
   return (section.flags & (SHF_ALLOC | SHF_EXECINSTR | SHF_TLS | SHF_MERGE)) == SHF_ALLOC &&
-         section.type == SHT_PROGBITS && isImageSection(section.name);
+         section.type == SHT_PROGBITS && kernlink::isImageSection(section.name);
 }
 
 std::vector<StoredSet> storedSets(const HostFile &file, const model::Binary &binary) {

@@ -1,10 +1,10 @@
 // An ELF file as `prune` needs to see it: its tables, and the image sets that it could move.
 #pragma once
 
-#include "model/binary.h"
-#include "packing/rope.h"
 #include "formats/elf.h"
 #include "formats/signatures.h"
+#include "model/binary.h"
+#include "packing/rope.h"
 
 namespace kernlink::prune {
 

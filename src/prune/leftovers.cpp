@@ -1,7 +1,7 @@
 #include "prune/leftovers.h"
 
-#include "packing/fat_binary.h"
 #include "formats/signatures.h"
+#include "packing/fat_binary.h"
 
 namespace kernlink::prune {
 namespace {

@@ -1,8 +1,8 @@
 // Writes down a `Placement`: the contents of the image sections, then both tables of headers.
 #include "prune/layout.h"
 
-#include "prune/placement.h"
 #include "formats/signatures.h"
+#include "prune/placement.h"
 
 #include <set>
 

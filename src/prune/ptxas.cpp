@@ -1,8 +1,8 @@
 #include "prune/ptxas.h"
 
+#include "formats/elf.h"
 #include "packing/fat_binary.h"
 #include "prune/temporary_file.h"
-#include "formats/elf.h"
 #include "support/input_file.h"
 #include "support/text.h"
 

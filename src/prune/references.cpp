@@ -1,8 +1,8 @@
 #include "prune/references.h"
 
+#include "formats/signatures.h"
 #include "prune/code_references.h"
 #include "support/limits.h"
-#include "formats/signatures.h"
 
 #include <mutex>
 #include <set>

@@ -1,9 +1,9 @@
 #include "prune/same_host.h"
 
+#include "formats/signatures.h"
 #include "host/registration/runtime.h"
 #include "prune/header_room.h"
 #include "support/limits.h"
-#include "formats/signatures.h"
 
 #include <mutex>
 

@@ -1,12 +1,12 @@
 #include "prune/usage.h"
 
+#include "formats/signatures.h"
 #include "inspect/commands/common.h"
 #include "prune/contents.h"
 #include "prune/host_file.h"
 #include "prune/outcome.h"
 #include "prune/verdict.h"
 #include "support/demangle.h"
-#include "formats/signatures.h"
 
 #include <llvm/Support/xxhash.h>
 

@@ -38,7 +38,10 @@ bool isTooMuchResident() {
   std::array<char, 128> text{};
   uint64_t pages = 0;
   return pread(statm, text.data(), text.size() - 1, 0) <= 0 ||
-         llvm::StringRef(text.data()).split(' ').second.split(' ').second.consumeInteger(10, pages) ||
+         llvm::StringRef(text.data())
+             .split(' ')
+             .second.split(' ')
+             .second.consumeInteger(10, pages) ||
          pages * llvm::sys::Process::getPageSizeEstimate() > kResidentFileBytes;
 }
 

@@ -1,7 +1,7 @@
 // kpack's references and archives, and the search that leads from one to the other.
+#include "formats/signatures.h"
 #include "fuzz.h"
 #include "inspect/scan/kpack_shelf.h"
-#include "formats/signatures.h"
 
 namespace kernlink::fuzz {
 namespace {

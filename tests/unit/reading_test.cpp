@@ -1,10 +1,10 @@
+#include "formats/signatures.h"
 #include "inspect/input/input.h"
 #include "inspect/scan/image_sets.h"
 #include "inspect/scan/scan.h"
 #include "packing/bundle.h"
 #include "support/byte_writing.h"
 #include "support/mapped_file.h"
-#include "formats/signatures.h"
 
 #include <gtest/gtest.h>
 #include <zlib.h>

@@ -2,10 +2,10 @@
 // however many images hold it.
 #pragma once
 
+#include "bind/options.h"
 #include "bind/read/c_types.h"
 #include "bind/read/declarations.h"
 #include "bind/read/module.h"
-#include "bind/options.h"
 #include "bind/read/symbol.h"
 
 #include <set>

@@ -3,10 +3,10 @@
 #include "bind/read/image_details.h"
 #include "bind/read/symbol.h"
 #include "device/image.h"
+#include "formats/elf.h"
 #include "packing/bundle.h"
 #include "packing/fat_binary.h"
 #include "support/demangle.h"
-#include "formats/elf.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,6 +1,6 @@
+#include "bind/cpp_text.h"
 #include "bind/write/backend.h"
 #include "bind/write/c_writer.h"
-#include "bind/cpp_text.h"
 #include "bind/write/kernel_text.h"
 #include "bind/write/launch_text.h"
 #include "bind/write/runtime_text.h"

@@ -1,7 +1,7 @@
 #include "bind/write/launch_text.h"
 
-#include "bind/write/backend.h"
 #include "bind/cpp_text.h"
+#include "bind/write/backend.h"
 #include "bind/write/runtime_text.h"
 #include "support/error.h"
 

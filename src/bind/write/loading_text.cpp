@@ -1,9 +1,9 @@
 #include "bind/write/loading_text.h"
 
 #include "bind/write/runtime_text.h"
+#include "formats/signatures.h"
 #include "host/registration/driver_record.h"
 #include "support/error.h"
-#include "formats/signatures.h"
 
 namespace kernlink::bind {
 namespace {
@@ -284,10 +284,9 @@ std::string driverCode(const Interface &interface) {
   const auto table = [](const char *name, size_t count) {
     return format("{0}, {1}", count == 0 ? "KERNLINK_NULL" : name, count);
   };
-  std::string text =
-      format(kDriverRecord.data(), kDriverRecordSection, host::kDriverRecordVersion,
-             table("kernlinkKernels", interface.kernels.size()),
-             table("kernlinkVariables", interface.variables.size()));
+  std::string text = format(kDriverRecord.data(), kDriverRecordSection, host::kDriverRecordVersion,
+                            table("kernlinkKernels", interface.kernels.size()),
+                            table("kernlinkVariables", interface.variables.size()));
   text += interface.isHip() ? kHipLibraries : kCudaLibraries;
   text += kDriverLoading;
   text += interface.kernels.empty() ? "" : kDriverKernelLookup;

@@ -2,15 +2,15 @@
 // variables, the code that registers or loads them, and the image. In C, the user's headers share
 // one scope with it, so each of its names starts with "kernlink".
 
-#include "bind/write/c_writer.h"
 #include "bind/cpp_text.h"
+#include "bind/write/c_writer.h"
 #include "bind/write/embedding.h"
 #include "bind/write/launch_text.h"
 #include "bind/write/loading_text.h"
 #include "bind/write/stub_writer.h"
 #include "bind/write/writers.h"
-#include "support/error.h"
 #include "formats/signatures.h"
+#include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

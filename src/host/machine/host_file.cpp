@@ -1,9 +1,9 @@
 #include "host/machine/host_file.h"
 
-#include "host/machine/initializer_tables.h"
 #include "formats/coff.h"
-#include "support/unread.h"
 #include "formats/signatures.h"
+#include "host/machine/initializer_tables.h"
+#include "support/unread.h"
 
 #include <llvm/ADT/StringExtras.h>
 

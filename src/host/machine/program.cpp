@@ -1,6 +1,5 @@
 #include "host/machine/program.h"
 
-
 #include <map>
 
 namespace kernlink::host {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/target.h"
 #include "formats/elf.h"
+#include "model/target.h"
 
 #include <deque>
 

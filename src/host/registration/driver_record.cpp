@@ -1,7 +1,7 @@
 #include "host/registration/driver_record.h"
 
-#include "host/registration/runtime.h"
 #include "formats/signatures.h"
+#include "host/registration/runtime.h"
 
 namespace kernlink::host {
 namespace {

@@ -6,8 +6,8 @@
 //   void __cudaRegisterLinkedBinary<id>(callback(H), wrapper, …), which the device link defines
 #include "host/registration/runtime.h"
 
-#include "host/machine/cpu.h"
 #include "formats/signatures.h"
+#include "host/machine/cpu.h"
 
 #include <llvm/ADT/StringSwitch.h>
 

@@ -2,11 +2,11 @@
 // DT_RUNPATH, the folders of /etc/ld.so.conf, and the default ones.
 #include "inspect/input/needed.h"
 
-#include "inspect/input/needed_dlls.h"
 #include "formats/elf.h"
+#include "formats/signatures.h"
+#include "inspect/input/needed_dlls.h"
 #include "support/input_file.h"
 #include "support/mapped_file.h"
-#include "formats/signatures.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>

@@ -1,7 +1,7 @@
 #include "inspect/input/needed_dlls.h"
 
-#include "inspect/input/file_system.h"
 #include "formats/coff.h"
+#include "inspect/input/file_system.h"
 
 #include <llvm/Support/Path.h>
 

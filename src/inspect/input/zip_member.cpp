@@ -103,9 +103,8 @@ llvm::Error ZipMember::inflateTo(const Spool &spool, uint64_t offset) const {
     KL_TRY(const ByteView all, start());
     return spool.write(offset, all);
   }
-  return spool.fill(offset, size(), [&](llvm::MutableArrayRef<char> out) {
-    return inflateAll(*this, out);
-  });
+  return spool.fill(offset, size(),
+                    [&](llvm::MutableArrayRef<char> out) { return inflateAll(*this, out); });
 }
 
 llvm::Error ZipMember::verify(ByteView contents) const {

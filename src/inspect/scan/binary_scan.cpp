@@ -1,5 +1,6 @@
 #include "inspect/scan/binary_scan.h"
 
+#include "formats/signatures.h"
 #include "inspect/scan/foreign.h"
 #include "inspect/scan/image_sets.h"
 #include "inspect/scan/linked_runtime.h"
@@ -9,7 +10,6 @@
 #include "support/limits.h"
 #include "support/text.h"
 #include "support/unread.h"
-#include "formats/signatures.h"
 
 namespace kernlink::scan {
 

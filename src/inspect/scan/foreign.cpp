@@ -1,7 +1,7 @@
 #include "inspect/scan/foreign.h"
 
-#include "packing/bundle.h"
 #include "formats/signatures.h"
+#include "packing/bundle.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/Archive.h>
@@ -25,9 +25,9 @@ std::optional<model::Cause> foreignKind(ByteView start) {
 bool mentionsGpuCode(ByteView bytes) {
   const std::string fatBinary = kFatBinaryMagic.str() + '\1'; // With its version.
   return llvm::any_of(
-      std::initializer_list<llvm::StringRef>{
-          fatBinary, kBundleMagic, "RegisterFatBinary",
-          "RegisterLinkedBinary", "offloading.entry", ".nv_fatb", ".hip_fat", ".hipFatB"},
+      std::initializer_list<llvm::StringRef>{fatBinary, kBundleMagic, "RegisterFatBinary",
+                                             "RegisterLinkedBinary", "offloading.entry", ".nv_fatb",
+                                             ".hip_fat", ".hipFatB"},
       [&](llvm::StringRef sign) { return bytes.text().contains(sign); });
 }
 

@@ -1,8 +1,8 @@
 // Files that may hold GPU code in a form that we do not read.
 #pragma once
 
-#include "model/cause.h"
 #include "formats/elf.h"
+#include "model/cause.h"
 
 namespace kernlink::scan {
 

@@ -1,16 +1,15 @@
 #include "inspect/scan/image_sets.h"
 
+#include "formats/signatures.h"
 #include "packing/bundle.h"
 #include "packing/fat_binary.h"
 #include "support/byte_search.h"
 #include "support/unread.h"
-#include "formats/signatures.h"
 
 namespace kernlink::scan {
 namespace {
 
 using ImageSetVisitor = llvm::function_ref<void(uint64_t, llvm::Expected<packing::ImageSet>)>;
-
 
 /// A cubin or code object with nothing around it. Only its own tables tell where it ends.
 llvm::Expected<packing::ImageSet> looseImageAt(ByteView bytes) {
@@ -43,8 +42,8 @@ bool startsConvincingly(ByteView bytes) {
 
 /// The offsets of the magic numbers that start in a piece of `bytes`, in order.
 llvm::SmallVector<uint64_t> magicsIn(ByteView bytes, uint64_t start, uint64_t size) {
-  static constexpr std::array kMagics{kFatBinaryMagic, kBundleMagic,
-                                      kCompressedBundleMagic, kElfMagic};
+  static constexpr std::array kMagics{kFatBinaryMagic, kBundleMagic, kCompressedBundleMagic,
+                                      kElfMagic};
   // Wherever a magic number lies, its second or third byte is at an even offset.
   static constexpr auto kPairs = [] {
     std::array<uint16_t, 2 * kMagics.size()> pairs{};

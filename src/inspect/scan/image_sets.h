@@ -1,8 +1,8 @@
 // Finds the image sets of device images in one section of a host file.
 #pragma once
 
-#include "packing/image_set.h"
 #include "formats/elf.h"
+#include "packing/image_set.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 

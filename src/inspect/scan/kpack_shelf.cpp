@@ -1,9 +1,9 @@
 #include "inspect/scan/kpack_shelf.h"
 
+#include "formats/signatures.h"
 #include "host/machine/host_file.h"
 #include "support/limits.h"
 #include "support/unread.h"
-#include "formats/signatures.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>

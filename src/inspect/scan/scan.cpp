@@ -1,10 +1,10 @@
 #include "inspect/scan/scan.h"
 
+#include "formats/signatures.h"
 #include "inspect/scan/binary_scan.h"
 #include "inspect/scan/foreign.h"
 #include "inspect/scan/search_order.h"
 #include "support/unread.h"
-#include "formats/signatures.h"
 
 #include <deque>
 
@@ -50,8 +50,7 @@ public:
 
   void visit(const input::Path &path, llvm::ArrayRef<input::Member> members) override {
     // Its images have counted as those of a library.
-    if (members.size() == 1 && members[0].bytes.startsWith(kKpackMagic) &&
-        shelf.holds(path))
+    if (members.size() == 1 && members[0].bytes.startsWith(kKpackMagic) && shelf.holds(path))
       return;
     uint64_t size = 0;
     for (const input::Member &member : members)

@@ -1,5 +1,6 @@
 #include "launcher/compile/output_watch.h"
 
+#include "formats/signatures.h"
 #include "launcher/compile/gpu_sources.h"
 #include "launcher/compile/messages.h"
 #include "launcher/compile/nvcc.h"
@@ -7,7 +8,6 @@
 #include "process/workspace.h"
 #include "support/error.h"
 #include "support/input_file.h"
-#include "formats/signatures.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Support/Path.h>

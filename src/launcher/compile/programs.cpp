@@ -1,7 +1,7 @@
 #include "launcher/compile/programs.h"
 
-#include "launcher/compile/gpu_sources.h"
 #include "formats/signatures.h"
+#include "launcher/compile/gpu_sources.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
