@@ -9,7 +9,7 @@ target_compile_options(kernlink_command_line PRIVATE $<$<CONFIG:Release>:-O1>)
 kernlink_program(
   kernlink
   SOURCES check_output.cpp diff_output.cpp inspect_output.cpp list_output.cpp main.cpp
-          progress_line.cpp prune_json.cpp prune_output.cpp prune_text.cpp usage_text.cpp
+          progress_line.cpp prune_output.cpp
   LINK kernlink_bind kernlink_command_line kernlink_commands kernlink_prune kernlink_reduce
        kernlink_report)
 

@@ -1,8 +1,9 @@
 #include "cli/inspect_output.h"
 
 #include "cli/progress_line.h"
-#include "cli/usage_text.h"
-#include "inspect/commands/commands.h"
+#include "inspect/commands/common.h"
+#include "inspect/report/prune_report.h"
+#include "prune/choose/usage.h"
 #include "support/error.h"
 #include "support/output_file.h"
 
@@ -36,21 +37,18 @@ bool asksForUsage(const commands::ListOptions &options) {
          !options.listsKernels && !options.listsVariables;
 }
 
-llvm::Expected<int> runUsage(const commands::ListOptions &options) {
-  KL_TRY(const prune::Usage usage, prune::usageOf(options, ProgressLine().listener()));
-  for (const model::Finding &finding : usage.unread)
-    complain(finding, options);
+llvm::Expected<std::string> usageReport(llvm::ArrayRef<model::File> files,
+                                        const commands::ListOptions &options) {
+  KL_TRY(const rules::Question question, commands::questionOf(options, options));
+  const model::Usage usage = prune::usageOf(files, question);
   if (usage.files.empty())
     return fail("no GPU code was found");
-  KL_CHECK(print(usageText(usage, options.verbose)));
-  return exitCodeAfter(usage.unread);
+  return report::usageText(usage, options.verbose);
 }
 
 } // namespace
 
 llvm::Expected<int> run(const commands::ListOptions &options) {
-  if (asksForUsage(options))
-    return runUsage(options);
   KL_TRY(const commands::Listed listed, commands::list(options, ProgressLine().listener()));
   for (const model::Finding &finding : listed.unread)
     complain(finding, options);
@@ -60,7 +58,10 @@ llvm::Expected<int> run(const commands::ListOptions &options) {
     return fail("no GPU code was found");
   if (!listed.hasMatch)
     return fail("no kernel matches --kernel");
-  KL_CHECK(print(render(listed, options)));
+  KL_TRY(const std::string text, asksForUsage(options)
+                                     ? usageReport(listed.files, options)
+                                     : llvm::Expected<std::string>(render(listed, options)));
+  KL_CHECK(print(text));
   return exitCodeAfter(listed.unread);
 }
 

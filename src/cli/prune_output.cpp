@@ -1,8 +1,8 @@
 #include "cli/prune_output.h"
 
 #include "cli/progress_line.h"
-#include "cli/prune_json.h"
-#include "cli/prune_text.h"
+#include "inspect/commands/common.h"
+#include "inspect/report/prune_report.h"
 #include "prune/prune.h"
 #include "prune/temporary_file.h"
 #include "support/output_file.h"
@@ -12,15 +12,15 @@ namespace kernlink::cli {
 namespace {
 
 /// Says which files were refused, and gives the exit code.
-int reportRefusals(llvm::ArrayRef<prune::Outcome> outcomes) {
+int reportRefusals(llvm::ArrayRef<model::Pruning> outcomes) {
   int exitCode = kExitOk;
-  for (const prune::Outcome &outcome : outcomes) {
-    if (outcome.status == prune::Outcome::Failed) {
+  for (const model::Pruning &outcome : outcomes) {
+    if (outcome.status == model::Pruning::Failed) {
       printError(outcome.path + ": " + outcome.error);
       exitCode = kExitNotChecked;
-    } else if (outcome.status == prune::Outcome::DoesNotRun) {
+    } else if (outcome.status == model::Pruning::DoesNotRun) {
       printError(format("{0}: left alone, as it does not run on {1}; kernlink check tells why",
-                        outcome.path, targetList(prune::unsupportedGpus(outcome.gpus))));
+                        outcome.path, report::targetList(model::unsupportedGpus(outcome.gpus))));
       exitCode = std::max<int>(exitCode, kExitFinding);
     }
     exitCode = std::max(exitCode, reportRefusals(outcome.members));
@@ -32,12 +32,13 @@ int reportRefusals(llvm::ArrayRef<prune::Outcome> outcomes) {
 
 llvm::Expected<int> run(const prune::Options &options) {
   prune::TemporaryFile::removeAllOnSignals();
-  KL_TRY(const std::vector<prune::Outcome> outcomes,
-         prune::prune(options, ProgressLine().listener()));
+  KL_TRY(const rules::Question question, commands::questionOf({}, {options.gpus, options.drivers}));
+  KL_TRY(const std::vector<model::Pruning> outcomes,
+         prune::prune(options, question, ProgressLine().listener()));
   if (outcomes.empty())
     return fail("no GPU code was found");
-  KL_CHECK(
-      print(options.json ? pruneJson(outcomes, options.dryRun) : pruneText(outcomes, options)));
+  KL_CHECK(print(options.json ? report::pruneJson(outcomes, options.dryRun)
+                              : report::pruneText(outcomes, options.dryRun, options.verbose)));
   return reportRefusals(outcomes);
 }
 

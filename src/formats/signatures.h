@@ -9,6 +9,7 @@ namespace kernlink {
 inline constexpr llvm::StringLiteral kElfMagic = "\177ELF";
 inline constexpr llvm::StringLiteral kLittleElf64Magic = "\177ELF\2\1";
 inline constexpr llvm::StringLiteral kWindowsMagic = "MZ";
+inline constexpr llvm::StringLiteral kZipMagic = "PK\3\4";
 inline constexpr llvm::StringLiteral kFatBinaryMagic = "\x50\xed\x55\xba";
 inline constexpr llvm::StringLiteral kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
 inline constexpr llvm::StringLiteral kCompressedBundleMagic = "CCOB";

@@ -1,8 +1,10 @@
 kernlink_library(
   prune
-  SOURCES code_references.cpp contents.cpp encoding.cpp header_room.cpp host_file.cpp
-          job.cpp leftovers.cpp linked_layout.cpp object_layout.cpp open_module.cpp paths.cpp
-          placement.cpp plan.cpp proof.cpp prune.cpp ptxas.cpp publish.cpp record.cpp
-          references.cpp rewrite.cpp same_host.cpp selection.cpp splice.cpp static_archive.cpp
-          temporary_file.cpp usage.cpp verdict.cpp wheel.cpp zip.cpp
-  LINK kernlink_commands PkgConfig::KERNLINK_MINIZIP)
+  SOURCES job.cpp prune.cpp temporary_file.cpp choose/encoding.cpp choose/open_module.cpp
+          choose/ptxas.cpp choose/selection.cpp choose/usage.cpp choose/verdict.cpp
+          elf/code_references.cpp elf/contents.cpp elf/header_room.cpp elf/host_file.cpp
+          elf/leftovers.cpp elf/linked_layout.cpp elf/object_layout.cpp elf/placement.cpp
+          elf/plan.cpp elf/proof.cpp elf/references.cpp elf/rewrite.cpp elf/same_host.cpp
+          elf/splice.cpp elf/static_archive.cpp packages/paths.cpp packages/publish.cpp
+          packages/record.cpp packages/wheel.cpp packages/zip.cpp
+  LINK kernlink_rules kernlink_scan PkgConfig::KERNLINK_MINIZIP)

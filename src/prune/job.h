@@ -2,9 +2,14 @@
 
 #include "inspect/rules/rules.h"
 #include "inspect/scan/work_queue.h"
-#include "prune/selection.h"
+#include "model/pruned.h"
+#include "prune/choose/selection.h"
 
 namespace kernlink::prune {
+
+using Outcome = model::Pruning;
+using model::Stay;
+using model::Tally;
 
 /// What holds for every file of one run.
 struct Job {

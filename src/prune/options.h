@@ -1,11 +1,14 @@
 // What `prune` is asked.
 #pragma once
 
-#include "inspect/commands/options.h"
+#include <string>
+#include <vector>
 
 namespace kernlink::prune {
 
-struct Options : commands::MachineOptions {
+struct Options {
+  std::vector<std::string> gpus;
+  std::vector<std::string> drivers;
   std::vector<std::string> paths;
   std::string output; ///< Empty with `inPlace`, and perhaps with `dryRun`.
   bool inPlace = false;

@@ -1,19 +1,19 @@
 #include "prune/prune.h"
 
-#include "inspect/commands/common.h"
+#include "formats/signatures.h"
 #include "inspect/input/package.h"
-#include "prune/contents.h"
-#include "prune/ptxas.h"
-#include "prune/publish.h"
-#include "prune/wheel.h"
+#include "prune/choose/ptxas.h"
+#include "prune/elf/contents.h"
+#include "prune/packages/publish.h"
+#include "prune/packages/wheel.h"
 
 #include <llvm/Object/Archive.h>
 
 namespace kernlink::prune {
 namespace {
 
-llvm::Expected<Job> jobOf(const Options &options, const model::ProgressListener &onProgress) {
-  KL_TRY(const rules::Question question, commands::questionOf({}, options));
+llvm::Expected<Job> jobOf(const Options &options, const rules::Question &question,
+                          const model::ProgressListener &onProgress) {
   if (question.machines.empty())
     return fail("--gpu names no GPU");
   Job job{.question = question,
@@ -29,7 +29,7 @@ llvm::Expected<Job> jobOf(const Options &options, const model::ProgressListener 
 }
 
 llvm::Expected<Rewritten> rewriteFile(const Route &route, ByteView bytes, const Job &job) {
-  if (bytes.startsWith("PK\3\4") && (route.isNamed || route.source.ends_with(".whl")))
+  if (bytes.startsWith(kZipMagic) && (route.isNamed || route.source.ends_with(".whl")))
     return rewriteWheel(route.source, bytes.size(), route.destination, job);
   if (route.isNamed && input::isPackage(bytes))
     return fail("prune rewrites no package but a wheel; unpack it, and prune the folder");
@@ -70,9 +70,9 @@ llvm::Expected<Outcome> pruneFile(const Route &route, const Job &job, const Opti
 
 } // namespace
 
-llvm::Expected<std::vector<Outcome>> prune(const Options &options,
+llvm::Expected<std::vector<Outcome>> prune(const Options &options, const rules::Question &question,
                                            const model::ProgressListener &onProgress) {
-  KL_TRY(const Job job, jobOf(options, onProgress));
+  KL_TRY(const Job job, jobOf(options, question, onProgress));
   KL_TRY(const Routes routes, routesOf(options));
   if (!options.dryRun)
     KL_CHECK(prepareFolders(routes));

@@ -29,6 +29,11 @@ inline constexpr uint64_t kMaxNameBytes = kMiB;
 inline constexpr uint64_t kMaxDemangleInputBytes = 65536;
 inline constexpr unsigned kMaxNameDepth = 256;
 inline constexpr uint64_t kMaxDemangledBytes = 4 * kMiB;
+/// Of a linked file that `prune` rewrites.
+inline constexpr uint64_t kMaxPrunedSegments = 1000;
+inline constexpr uint64_t kMaxSegmentAlignment = 1024 * kMiB;
+/// Each takes a program header. Further freed pages stay, and are reported as padding.
+inline constexpr uint64_t kMaxPrunedHoles = 16;
 
 constexpr bool expandsTooFar(uint64_t packedBytes, uint64_t unpackedBytes, uint64_t times) {
   return unpackedBytes > kSmallBytes && unpackedBytes / times > packedBytes;

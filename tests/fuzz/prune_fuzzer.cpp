@@ -1,11 +1,11 @@
 // Plans a prune, and proves its output; the proof must refuse one that we damage.
 // The input is also read as a wheel's RECORD, and as a zip.
 #include "fuzz.h"
-#include "prune/host_file.h"
-#include "prune/plan.h"
-#include "prune/record.h"
+#include "prune/elf/host_file.h"
+#include "prune/elf/plan.h"
+#include "prune/packages/record.h"
+#include "prune/packages/wheel.h"
 #include "prune/temporary_file.h"
-#include "prune/wheel.h"
 
 namespace kernlink::fuzz {
 namespace {

@@ -1,5 +1,6 @@
 #include "inspect/input/package.h"
 
+#include "formats/signatures.h"
 #include "inspect/input/zip.h"
 #include "support/limits.h"
 #include "support/spool.h"
@@ -221,7 +222,7 @@ bool isPackage(ByteView start) {
   return isTar(start) || isSkippableFrame ||
          llvm::any_of(
              std::initializer_list<llvm::StringRef>{
-                 "PK\3\4", "\x1f\x8b\x08", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd",
+                 kZipMagic, "\x1f\x8b\x08", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd",
                  "\x04\x22\x4d\x18", "LZIP", "\x1f\x9d", kRpmMagic,
                  StringLiteral::withInnerNUL("\x5d\0\0"), "!<arch>\ndebian-binary"},
              [&](llvm::StringRef magic) { return start.startsWith(magic); });
@@ -238,7 +239,7 @@ llvm::Error UnpackBudget::spend(uint64_t bytes) {
 
 Unpacked unpack(const Contents &package, UnpackBudget &budget, const UnpackOptions &options) {
   // libarchive takes the rest: it has the rare methods, and reads a cut zip as far as it goes.
-  if (package.bytes.startsWith("PK\3\4"))
+  if (package.bytes.startsWith(kZipMagic))
     if (const auto members = llvm::expectedToOptional(readZipTable(package.bytes)))
       return unpackZip(package, *members, budget, options);
   const Utf8Names names;
