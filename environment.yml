@@ -14,8 +14,6 @@ dependencies:
   - lld 22.1.*
   - cli11 >=2.1
   - libarchive
-  - libdeflate
   - lz4-c
-  - minizip
   - zlib
   - zstd

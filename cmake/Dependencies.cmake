@@ -5,8 +5,6 @@ find_package(CLI11 2.1 REQUIRED CONFIG)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(KERNLINK_CODECS REQUIRED IMPORTED_TARGET libzstd liblz4)
-pkg_check_modules(KERNLINK_DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
-pkg_check_modules(KERNLINK_MINIZIP REQUIRED IMPORTED_TARGET minizip)
 find_package(ZLIB REQUIRED)
 
 # The shared libarchive loads an XML and a Unicode library that we never call, which would double

@@ -31,15 +31,14 @@ int reportRefusals(llvm::ArrayRef<model::Pruning> outcomes) {
 } // namespace
 
 llvm::Expected<int> run(const prune::Options &options) {
-  prune::TemporaryFile::removeAllOnSignals();
+  const prune::Janitor janitor;
   KL_TRY(const rules::Question question, commands::questionOf({}, {options.gpus, options.drivers}));
-  KL_TRY(const std::vector<model::Pruning> outcomes,
-         prune::prune(options, question, ProgressLine().listener()));
-  if (outcomes.empty())
+  KL_TRY(const model::PruneRun run, prune::prune(options, question, ProgressLine().listener()));
+  if (run.files.empty() && run.outwardLinks.empty())
     return fail("no GPU code was found");
-  KL_CHECK(print(options.json ? report::pruneJson(outcomes, options.dryRun)
-                              : report::pruneText(outcomes, options.dryRun, options.verbose)));
-  return reportRefusals(outcomes);
+  KL_CHECK(print(options.json ? report::pruneJson(run, options.dryRun)
+                              : report::pruneText(run, options.dryRun, options.verbose)));
+  return reportRefusals(run.files);
 }
 
 } // namespace kernlink::cli

@@ -77,4 +77,18 @@ struct Pruning {
   }
 };
 
+/// A symbolic link in a folder, behind which nothing was pruned.
+struct OutwardLink {
+  std::string path;
+  std::string target;
+};
+
+struct PruneRun {
+  std::vector<Pruning> files = {};            ///< Those with GPU code, and those that failed.
+  std::vector<OutwardLink> outwardLinks = {}; ///< To folders, and to files with GPU code.
+  /// Of all files of the input, with or without GPU code. Hard links count once.
+  uint64_t bytesBefore = 0;
+  uint64_t bytesAfter = 0;
+};
+
 } // namespace kernlink::model

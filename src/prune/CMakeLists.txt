@@ -6,5 +6,5 @@ kernlink_library(
           elf/leftovers.cpp elf/linked_layout.cpp elf/object_layout.cpp elf/placement.cpp
           elf/plan.cpp elf/proof.cpp elf/references.cpp elf/rewrite.cpp elf/same_host.cpp
           elf/splice.cpp elf/static_archive.cpp packages/paths.cpp packages/publish.cpp
-          packages/record.cpp packages/wheel.cpp packages/zip.cpp
-  LINK kernlink_rules kernlink_scan PkgConfig::KERNLINK_MINIZIP)
+          packages/record.cpp packages/rights.cpp packages/wheel.cpp packages/zip_edit.cpp
+  LINK kernlink_rules kernlink_scan ZLIB::ZLIB)

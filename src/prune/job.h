@@ -17,6 +17,7 @@ struct Job {
   Wishes wishes;
   bool compresses = false;
   std::string ptxas = {}; ///< Its path, with --compile-ptx.
+  std::vector<std::string> excluded = {};
   bool isDryRun = false;
   unsigned threads = 0;
   model::ProgressListener onProgress = {};

@@ -10,6 +10,7 @@ struct Options {
   std::vector<std::string> gpus;
   std::vector<std::string> drivers;
   std::vector<std::string> paths;
+  std::vector<std::string> excluded;
   std::string output; ///< Empty with `inPlace`, and perhaps with `dryRun`.
   bool inPlace = false;
   bool dryRun = false;

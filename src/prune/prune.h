@@ -10,10 +10,9 @@
 
 namespace kernlink::prune {
 
-/// Gives an outcome for each file with GPU code, and each that failed. One that fails does not
-/// stop the others.
-llvm::Expected<std::vector<model::Pruning>> prune(const Options &options,
-                                                  const rules::Question &question,
-                                                  const model::ProgressListener &onProgress);
+/// A file that cannot be pruned does not stop the others. One that cannot be copied with its folder
+/// does.
+llvm::Expected<model::PruneRun> prune(const Options &options, const rules::Question &question,
+                                      const model::ProgressListener &onProgress);
 
 } // namespace kernlink::prune

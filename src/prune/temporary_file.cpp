@@ -1,107 +1,142 @@
 #include "prune/temporary_file.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <array>
-#include <atomic>
 #include <csignal>
+#include <fcntl.h>
+#include <mutex>
+#include <random>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 namespace kernlink::prune {
 namespace {
 
-/// The signal handler reads these, so they are a fixed table of atomics.
-std::array<std::atomic<const char *>, 8192> temporaryPaths;
+constexpr llvm::StringLiteral kTemporaryPrefix = ".kernlink-unfinished-";
 
-void exchangePath(const char *old, const char *path) {
-  for (std::atomic<const char *> &slot : temporaryPaths)
-    if (const char *expected = old; slot.compare_exchange_strong(expected, path))
-      return;
+/// Takes each temporary name, with a NUL behind it, before anything has that name.
+int janitorSocket = -1;
+
+void removeWhole(const std::string &path) {
+  if (unlink(path.c_str()) != 0 && errno == EISDIR)
+    std::ignore = llvm::sys::fs::remove_directories(path);
 }
 
-void onEndingSignal(int number) {
-  for (std::atomic<const char *> &slot : temporaryPaths)
-    if (const char *path = slot.load())
-      unlink(path);
-  std::signal(number, SIG_DFL);
-  std::raise(number);
-}
-
-std::string folderOf(llvm::StringRef path) {
-  const llvm::StringRef folder = llvm::sys::path::parent_path(path);
-  return folder.empty() ? "." : folder.str();
+[[noreturn]] void cleanUpAfterParent(int socket) {
+  // Signals are often sent to a whole group of processes, or to a whole job.
+  setsid();
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
+    std::signal(number, SIG_IGN);
+  std::string paths;
+  std::array<char, 65536> buffer;
+  for (ssize_t size = 0;
+       (size = llvm::sys::RetryAfterSignal(-1, read, socket, buffer.data(), buffer.size())) > 0;)
+    paths.append(buffer.data(), size);
+  // The last one may be cut short, and would then name a folder above it.
+  paths.resize(paths.rfind('\0') + 1);
+  for (const llvm::StringRef path : llvm::split(paths, '\0'))
+    removeWhole(path.str());
+  _exit(0);
 }
 
 } // namespace
 
-void TemporaryFile::removeAllOnSignals() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
-    if (std::signal(number, onEndingSignal) == SIG_IGN)
-      std::signal(number, SIG_IGN);
+Janitor::Janitor() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return;
+  process = fork();
+  close(ends[process == 0 ? 0 : 1]);
+  if (process == 0)
+    cleanUpAfterParent(ends[1]);
+  janitorSocket = ends[0];
 }
 
-TemporaryFile::TemporaryFile(std::string path)
-    : name(std::make_unique<const std::string>(std::move(path))) {
-  exchangePath(nullptr, name->c_str());
+Janitor::~Janitor() {
+  close(std::exchange(janitorSocket, -1));
+  if (process > 0)
+    llvm::sys::RetryAfterSignal(-1, waitpid, process, nullptr, 0);
+}
+
+TemporaryName::TemporaryName(llvm::StringRef folder) {
+  static std::mutex mutex;
+  static std::random_device random;
+  const std::scoped_lock lock(mutex);
+  name = format("{0}/{1}{2:x-8}{3:x-8}", folder, kTemporaryPrefix, random(), random());
+  send(janitorSocket, name.c_str(), name.size() + 1, MSG_NOSIGNAL);
+}
+
+TemporaryName::~TemporaryName() {
+  if (!name.empty())
+    removeWhole(name);
+}
+
+bool TemporaryName::isOne(llvm::StringRef fileName) {
+  return fileName.starts_with(kTemporaryPrefix);
+}
+
+llvm::Expected<TemporaryFile> TemporaryFile::create(llvm::StringRef destination) {
+  llvm::SmallString<256> folder = llvm::sys::path::parent_path(destination);
+  if (destination.empty())
+    llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, folder);
+  TemporaryFile made(folder.str().str());
+  // Only through /proc can a file with no name be given one.
+  static const bool hasProc = llvm::sys::fs::exists("/proc/self/fd");
+  if (hasProc)
+    made.file = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  if (made.file < 0)
+    made.file =
+        open(made.name.emplace(folder).path().c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+  if (made.file < 0)
+    return made.cannotWrite();
+  return made;
 }
 
 TemporaryFile::~TemporaryFile() {
-  if (!name)
-    return;
-  unlink(name->c_str());
-  exchangePath(name->c_str(), nullptr);
+  if (file >= 0)
+    ::close(file);
 }
 
-llvm::Expected<TemporaryFile> TemporaryFile::beside(llvm::StringRef destination) {
-  const std::string folder = folderOf(destination);
-  std::string path = folder + "/.kernlink-XXXXXX";
-  const int descriptor = mkstemp(path.data());
-  if (descriptor < 0)
-    return fail("cannot write in {0}: {1}", folder, llvm::errnoAsErrorCode().message());
-  TemporaryFile file(std::move(path));
-  close(descriptor);
-  return file;
+std::string TemporaryFile::path() const {
+  return name ? name->path() : format("/proc/self/fd/{0}", file);
 }
 
-llvm::Expected<TemporaryFile> TemporaryFile::create() {
-  llvm::SmallString<256> folder;
-  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, folder);
-  return beside((folder + "/file").str());
+llvm::Error TemporaryFile::cannotWrite(std::error_code error) const {
+  // The user knows nothing of a folder that is not finished.
+  const llvm::StringRef shown = llvm::StringRef(folder).split(kTemporaryPrefix).first;
+  return fail("cannot write in {0}: {1}", shown, error.message());
 }
 
 llvm::Error TemporaryFile::append(const packing::Rope &contents) const {
   constexpr size_t kBufferBytes = 65536;
-  std::error_code error;
-  llvm::raw_fd_ostream out(path(), error, llvm::sys::fs::CD_OpenExisting, llvm::sys::fs::FA_Write,
-                           llvm::sys::fs::OF_Append);
-  if (!error) {
-    out.SetBufferSize(kBufferBytes);
-    llvm::consumeError(contents.forEachChunk([&](ByteView chunk) {
-      out << chunk.text();
-      return llvm::errorCodeToError(out.error());
-    }));
-    out.close();
-    error = out.error();
-    out.clear_error();
+  llvm::raw_fd_ostream out(file, /*shouldClose=*/false);
+  out.SetBufferSize(kBufferBytes);
+  llvm::consumeError(contents.forEachChunk([&](ByteView chunk) {
+    out << chunk.text();
+    return llvm::errorCodeToError(out.error());
+  }));
+  out.flush();
+  const std::error_code error = out.error();
+  out.clear_error();
+  return error ? cannotWrite(error) : llvm::Error::success();
+}
+
+llvm::Expected<TemporaryName> TemporaryFile::close() {
+  if (!name) {
+    const std::string unnamed = path();
+    if (linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.emplace(folder).path().c_str(),
+               AT_SYMLINK_FOLLOW) != 0)
+      return cannotWrite();
   }
-  if (error)
-    return fail("cannot write in {0}: {1}", folderOf(path()), error.message());
-  return llvm::Error::success();
-}
-
-llvm::Error TemporaryFile::linkTo(const std::string &existing) const {
-  unlink(path().c_str());
-  return llvm::errorCodeToError(llvm::sys::fs::create_hard_link(existing, path()));
-}
-
-llvm::Error TemporaryFile::renameTo(const std::string &destination) {
-  KL_CHECK(within("cannot write " + destination,
-                  llvm::errorCodeToError(llvm::sys::fs::rename(path(), destination))));
-  exchangePath(name->c_str(), nullptr);
-  name.reset();
-  return llvm::Error::success();
+  // NFS may tell only now that the disk is full.
+  if (::close(std::exchange(file, -1)) != 0)
+    return cannotWrite();
+  return std::move(*name);
 }
 
 } // namespace kernlink::prune

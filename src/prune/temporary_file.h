@@ -1,37 +1,68 @@
+// What `prune` writes before it has a right to its name. None of it outlives the process.
 #pragma once
 
 #include "packing/rope.h"
 #include "support/mapped_file.h"
 
+#include <sys/types.h>
+
 namespace kernlink::prune {
 
-/// A file that is removed unless it is given a name, also if a signal ends the process.
-/// LLVM's TempFile takes quadratic time over the files of a large folder, and takes over SIGBUS.
+/// While this lives, a second process waits for ours to end, and then removes whatever has a
+/// `TemporaryName`. No signal handler could do that after SIGKILL. Make it before any thread.
+class Janitor {
+public:
+  Janitor();
+  Janitor(const Janitor &) = delete;
+  ~Janitor();
+
+private:
+  pid_t process = -1;
+};
+
+/// A new hidden name. The file or folder that has it in the end is removed.
+class TemporaryName {
+public:
+  explicit TemporaryName(llvm::StringRef folder);
+  TemporaryName(TemporaryName &&other) noexcept : name(std::exchange(other.name, {})) {}
+  ~TemporaryName();
+
+  /// Whether a file's name is one of these, of this run or another.
+  static bool isOne(llvm::StringRef fileName);
+
+  const std::string &path() const { return name; }
+
+private:
+  std::string name;
+};
+
+/// A file with no name at all where the file system has such files, and else a temporary one.
 class TemporaryFile {
 public:
-  /// Call once, before the first is made.
-  static void removeAllOnSignals();
+  /// In the folder of `destination`, or among the temporary files if that is empty.
+  static llvm::Expected<TemporaryFile> create(llvm::StringRef destination = "");
 
-  /// In the folder of `destination`, so that it can be renamed to that.
-  static llvm::Expected<TemporaryFile> beside(llvm::StringRef destination);
-  /// In the folder for temporary files.
-  static llvm::Expected<TemporaryFile> create();
-
-  TemporaryFile(TemporaryFile &&other) noexcept = default;
+  TemporaryFile(TemporaryFile &&other) noexcept
+      : folder(std::move(other.folder)), file(std::exchange(other.file, -1)),
+        name(std::move(other.name)) {}
   ~TemporaryFile();
 
-  const std::string &path() const { return *name; }
+  int descriptor() const { return file; }
+  /// For this process, and for the standard streams of its children.
+  std::string path() const;
   llvm::Error append(const packing::Rope &contents) const;
   llvm::Expected<std::unique_ptr<MappedFile>> map() const { return MappedFile::open(path()); }
 
-  /// Replaces its contents with a hard link to `existing`.
-  llvm::Error linkTo(const std::string &existing) const;
-  llvm::Error renameTo(const std::string &destination);
+  /// Ends the writing, and gives a name that can be renamed.
+  llvm::Expected<TemporaryName> close();
 
 private:
-  explicit TemporaryFile(std::string path);
+  explicit TemporaryFile(std::string folder) : folder(std::move(folder)) {}
+  llvm::Error cannotWrite(std::error_code error = llvm::errnoAsErrorCode()) const;
 
-  std::unique_ptr<const std::string> name; ///< The signal handler holds a pointer into it.
+  std::string folder;
+  int file = -1;
+  std::optional<TemporaryName> name;
 };
 
 } // namespace kernlink::prune

@@ -13,6 +13,8 @@ inline constexpr uint64_t kMaxImageBytes = 2048 * kMiB;
 inline constexpr uint64_t kMaxPackageBytes = 32768 * kMiB;
 /// Files, folders and links of one package or container image.
 inline constexpr uint64_t kMaxPackageEntries = 2'000'000;
+/// Threads that unpack one zip file, and so the damaged members that are passed over.
+inline constexpr uint64_t kMaxZipReaders = 64;
 inline constexpr uint64_t kMaxPathBytes = 4096;
 inline constexpr uint64_t kMaxFolderDepth = 256;
 inline constexpr uint64_t kMaxImageLayers = 200;
@@ -29,6 +31,8 @@ inline constexpr uint64_t kMaxNameBytes = kMiB;
 inline constexpr uint64_t kMaxDemangleInputBytes = 65536;
 inline constexpr unsigned kMaxNameDepth = 256;
 inline constexpr uint64_t kMaxDemangledBytes = 4 * kMiB;
+/// The RECORD of a wheel that `prune` rewrites.
+inline constexpr uint64_t kMaxRecordBytes = 512 * kMiB;
 /// Of a linked file that `prune` rewrites.
 inline constexpr uint64_t kMaxPrunedSegments = 1000;
 inline constexpr uint64_t kMaxSegmentAlignment = 1024 * kMiB;

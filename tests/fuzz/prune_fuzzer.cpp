@@ -5,7 +5,7 @@
 #include "prune/elf/plan.h"
 #include "prune/packages/record.h"
 #include "prune/packages/wheel.h"
-#include "prune/temporary_file.h"
+#include "prune/packages/zip_edit.h"
 
 namespace kernlink::fuzz {
 namespace {
@@ -39,9 +39,8 @@ void pruneTarget(ByteView bytes) {
                        .threads = 1};
   llvm::consumeError(prune::updatedRecord(bytes.text(), "a.so", {}).takeError());
   if (bytes.startsWith("PK\3\4")) {
-    const prune::TemporaryFile file = llvm::cantFail(prune::TemporaryFile::create());
-    llvm::cantFail(file.append(packing::Rope(bytes)));
-    llvm::consumeError(prune::rewriteWheel(file.path(), bytes.size(), "", job).takeError());
+    llvm::consumeError(prune::ZipEdit::open(bytes).takeError());
+    llvm::consumeError(prune::rewriteWheel("in.whl", bytes, "", job).takeError());
     return;
   }
   std::optional<prune::Plan> plan = llvm::expectedToOptional(prune::plan("in", bytes, job));

@@ -49,6 +49,7 @@ def prune(
     gpus: Words,
     driver: Words | int | None = None,
     *,
+    exclude: Words = (),
     output: Path | None = None,
     in_place: bool = False,
     dry_run: bool = False,
@@ -57,6 +58,6 @@ def prune(
     compile_ptx: bool = False,
 ) -> Pruning:
     """Cuts the files down to those GPUs. It needs one of `output`, `in_place` and `dry_run`."""
-    where = {"output": output, "in_place": in_place, "dry_run": dry_run}
+    where = {"exclude": exclude, "output": output, "in_place": in_place, "dry_run": dry_run}
     how = {"keep_ptx": keep_ptx, "compress": compress, "compile_ptx": compile_ptx}
     return parse(Pruning, run("prune", paths, gpu=gpus, driver=driver, **where, **how))

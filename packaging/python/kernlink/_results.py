@@ -162,6 +162,8 @@ class PrunedFile(Record):
 @dataclass(frozen=True)
 class Pruning(Result):
     files: list[PrunedFile]
+    bytes_before: int
+    bytes_after: int
 
 
 R = TypeVar("R", bound=Record)

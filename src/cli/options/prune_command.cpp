@@ -22,10 +22,15 @@ void addPruneCommand(CLI::App &app, Request &request) {
       .add_option("--driver", options->drivers, "The oldest driver to keep (default: every one)")
       ->type_name("DRIVER")
       ->allow_extra_args(false);
+  command
+      .add_option("--exclude", options->excluded,
+                  "Leave files and folders as they are, such as 'libcudnn*' or lib/plugins")
+      ->type_name("PATTERN")
+      ->allow_extra_args(false);
   command.add_option("-o,--output", options->output, "The file or folder to write")
       ->type_name("PATH");
   command.add_flag("--in-place", options->inPlace, "Replace the inputs")->excludes("--output");
-  command.add_flag("--dry-run", options->dryRun, "Tell what would go, and write nothing");
+  command.add_flag("--dry-run", options->dryRun, "Tell what would go, and change nothing");
   command.add_flag("--keep-ptx", options->keepPtx, "Also keep the newest PTX, for future GPUs");
   command.add_flag("--compress", options->compress,
                    "Store the kept images with the best method that the driver reads");

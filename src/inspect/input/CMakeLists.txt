@@ -1,6 +1,5 @@
 kernlink_library(
   input
   SOURCES container_image.cpp exclusions.cpp file_system.cpp input.cpp needed.cpp
-          needed_dlls.cpp package.cpp tree.cpp zip.cpp zip_member.cpp
-  LINK kernlink_formats kernlink::libarchive PkgConfig::KERNLINK_DEFLATE PkgConfig::KERNLINK_MINIZIP
-       ZLIB::ZLIB)
+          needed_dlls.cpp package.cpp tree.cpp zip.cpp
+  LINK kernlink_formats kernlink::libarchive)

@@ -238,11 +238,9 @@ llvm::Error UnpackBudget::spend(uint64_t bytes) {
 }
 
 Unpacked unpack(const Contents &package, UnpackBudget &budget, const UnpackOptions &options) {
-  // libarchive takes the rest: it has the rare methods, and reads a cut zip as far as it goes.
-  if (package.bytes.startsWith(kZipMagic))
-    if (const auto members = llvm::expectedToOptional(readZipTable(package.bytes)))
-      return unpackZip(package, *members, budget, options);
   const Utf8Names names;
+  if (package.bytes.startsWith(kZipMagic))
+    return unpackZip(package, budget, options);
   return PackageReader(package, budget, options).read();
 }
 

@@ -45,6 +45,8 @@ struct UnpackOptions {
   std::function<bool(llvm::StringRef name, ByteView start)> wants;
   /// Runs the tasks, which unpack that many bytes, side by side.
   std::function<void(uint64_t bytes, llvm::ArrayRef<std::function<void()>>)> runAll;
+  /// Whether the members of a zip file that are not wanted are held against their checksums too.
+  bool verifiesAll = false;
 };
 
 Unpacked unpack(const Contents &package, UnpackBudget &budget, const UnpackOptions &options);

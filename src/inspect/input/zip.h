@@ -1,12 +1,11 @@
 #pragma once
 
 #include "inspect/input/package.h"
-#include "inspect/input/zip_member.h"
 
 namespace kernlink::input {
 
-/// Unpacks the members of a zip file side by side.
-Unpacked unpackZip(const Contents &zip, llvm::ArrayRef<ZipMember> members, UnpackBudget &budget,
-                   const UnpackOptions &options);
+/// Unpacks the members of a zip file side by side. It gives one entry for each, in the order in
+/// which they are stored.
+Unpacked unpackZip(const Contents &zip, UnpackBudget &budget, const UnpackOptions &options);
 
 } // namespace kernlink::input

@@ -7,6 +7,19 @@ namespace {
 
 constexpr int kPruneJsonVersion = 1;
 
+const char *statusWord(model::Pruning::Status status) {
+  switch (status) {
+  case model::Pruning::Pruned:
+    return "pruned";
+  case model::Pruning::DoesNotRun:
+    return "does not run";
+  case model::Pruning::Failed:
+    return "failed";
+  default:
+    return "unchanged";
+  }
+}
+
 template <class Targets>
 void writeTargets(JsonWriter &out, llvm::StringRef key, const Targets &targets) {
   out.attributeArray(key, [&] {
@@ -18,8 +31,7 @@ void writeTargets(JsonWriter &out, llvm::StringRef key, const Targets &targets) 
 void writeOutcome(JsonWriter &out, const model::Pruning &outcome) {
   const model::Tally &tally = outcome.tally;
   out.text("file", outcome.path);
-  out.text("status", wordFor(outcome.status, {"no GPU code", "unchanged", "unchanged", "pruned",
-                                              "does not run", "failed"}));
+  out.text("status", statusWord(outcome.status));
   out.textOrNull("error", outcome.error);
   writeTargets(out, "does_not_run_on", model::unsupportedGpus(outcome.gpus));
   out.attribute("bytes_before", outcome.bytesBefore);
@@ -31,10 +43,7 @@ void writeOutcome(JsonWriter &out, const model::Pruning &outcome) {
   out.attributeObject("left_bytes", [&] {
     for (const auto &[reason, bytes] : tally.stayingBytes)
       if (bytes != 0)
-        out.attribute(
-            wordFor(reason, {"loaded_by_hand", "referenced", "other_section", "unknown_kind",
-                             "other_vendor", "device_link", "stand_in", "padding", "windows"}),
-            bytes);
+        out.attribute(wordsFor(reason).key, bytes);
   });
   out.attribute("compiled_images", tally.compiledImages);
   out.attribute("recompressed_images", tally.recompressedImages);
@@ -44,11 +53,17 @@ void writeOutcome(JsonWriter &out, const model::Pruning &outcome) {
 
 } // namespace
 
-std::string pruneJson(llvm::ArrayRef<model::Pruning> outcomes, bool isDryRun) {
+std::string pruneJson(const model::PruneRun &run, bool isDryRun) {
   return document([&](JsonWriter &out) {
     out.attribute("version", kPruneJsonVersion);
     out.attribute("dry_run", isDryRun);
-    out.objects("files", outcomes,
+    out.attribute("bytes_before", run.bytesBefore);
+    out.attribute("bytes_after", run.bytesAfter);
+    out.objects("outward_links", run.outwardLinks, [&](const model::OutwardLink &link) {
+      out.text("file", link.path);
+      out.text("target", link.target);
+    });
+    out.objects("files", run.files,
                 [&](const model::Pruning &outcome) { writeOutcome(out, outcome); });
   });
 }

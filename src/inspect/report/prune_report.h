@@ -9,11 +9,17 @@
 namespace kernlink::report {
 
 /// All but the files that were refused.
-std::string pruneText(llvm::ArrayRef<model::Pruning> outcomes, bool isDryRun, bool isVerbose);
-std::string pruneJson(llvm::ArrayRef<model::Pruning> outcomes, bool isDryRun);
+std::string pruneText(const model::PruneRun &run, bool isDryRun, bool isVerbose);
+std::string pruneJson(const model::PruneRun &run, bool isDryRun);
 
 /// Unless `isVerbose`, only the largest files and templates have a row.
 std::string usageText(const model::Usage &usage, bool isVerbose);
+
+struct StayWords {
+  const char *key; ///< In JSON.
+  const char *phrase;
+};
+StayWords wordsFor(model::Stay reason);
 
 /// "sm_80, sm_90".
 std::string targetList(llvm::ArrayRef<model::Target> targets);

@@ -11,30 +11,6 @@ namespace {
 using model::Pruning;
 using model::Stay;
 
-const char *stayPhrase(Stay reason) {
-  switch (reason) {
-  case Stay::LoadedByHand:
-    return "images that no constructor registers, and that may be loaded by hand";
-  case Stay::Referenced:
-    return "images that more than their registration refers to";
-  case Stay::OtherSection:
-    return "images outside the sections that prune rewrites";
-  case Stay::UnknownFormat:
-    return "modules with an image of an unknown kind";
-  case Stay::OtherVendor:
-    return "images for a vendor that --gpu does not name";
-  case Stay::Leftovers:
-    return "inputs of the device link, which a named GPU may need";
-  case Stay::StandIn:
-    return "images for other GPUs, so that each module and kernel keeps one";
-  case Stay::Windows:
-    return "images in Windows files, which prune does not rewrite";
-  case Stay::Padding:
-    break;
-  }
-  return "zeros that could not be cut from the file";
-}
-
 std::string shareLine(const char *verb, const model::Share &share) {
   if (share.targets.empty())
     return "";
@@ -52,7 +28,7 @@ std::string detailLines(const Pruning &outcome) {
     text += format("  drops {0}: left by the device link\n", byteSize(tally.droppedLeftoverBytes));
   for (const auto &[reason, bytes] : tally.stayingBytes)
     if (bytes != 0)
-      text += format("  leaves {0}: {1}\n", byteSize(bytes), stayPhrase(reason));
+      text += format("  leaves {0}: {1}\n", byteSize(bytes), wordsFor(reason).phrase);
   if (tally.compiledImages != 0)
     text += format("  compiles {0} from PTX\n", counted(tally.compiledImages, "image"));
   if (tally.recompressedImages != 0)
@@ -86,8 +62,11 @@ public:
     }
   }
 
-  std::string finish() {
+  std::string finish(llvm::ArrayRef<model::OutwardLink> links) {
     addUnregistered();
+    for (const auto &[path, target] : links)
+      text += format("{0}: not pruned, as it is a link that leaves the folder, to {1}\n",
+                     printable(path), printable(target));
     if (text.empty())
       return "";
     if (pruned == 0)
@@ -132,11 +111,38 @@ private:
 
 } // namespace
 
-std::string pruneText(llvm::ArrayRef<Pruning> outcomes, bool isDryRun, bool isVerbose) {
+std::string pruneText(const model::PruneRun &run, bool isDryRun, bool isVerbose) {
   PruneReport report(isDryRun, isVerbose);
-  for (const Pruning &outcome : outcomes)
+  for (const Pruning &outcome : run.files)
     report.add(outcome);
-  return report.finish();
+  return report.finish(run.outwardLinks) + format("the whole input: {0} -> {1}\n",
+                                                  byteSize(run.bytesBefore),
+                                                  byteSize(run.bytesAfter));
+}
+
+StayWords wordsFor(Stay reason) {
+  switch (reason) {
+  case Stay::LoadedByHand:
+    return {"loaded_by_hand",
+            "images that no constructor registers, and that may be loaded by hand"};
+  case Stay::Referenced:
+    return {"referenced", "images that more than their registration refers to"};
+  case Stay::OtherSection:
+    return {"other_section", "images outside the sections that prune rewrites"};
+  case Stay::UnknownFormat:
+    return {"unknown_kind", "modules with an image of an unknown kind"};
+  case Stay::OtherVendor:
+    return {"other_vendor", "images for a vendor that --gpu does not name"};
+  case Stay::Leftovers:
+    return {"device_link", "inputs of the device link, which a named GPU may need"};
+  case Stay::StandIn:
+    return {"stand_in", "images for other GPUs, so that each module and kernel keeps one"};
+  case Stay::Windows:
+    return {"windows", "images in Windows files, which prune does not rewrite"};
+  case Stay::Padding:
+    break;
+  }
+  return {"padding", "zeros that could not be cut from the file"};
 }
 
 std::string targetList(llvm::ArrayRef<model::Target> targets) {

@@ -10,6 +10,13 @@
 
 namespace kernlink::prune {
 
+llvm::Error checkIsSound(const model::Image &image) {
+  if (!image.unread || image.isOpaque())
+    return llvm::Error::success();
+  return fail("its image for {0}, which would stay, is damaged: {1}", image.target.name(),
+              image.unread->text);
+}
+
 llvm::Expected<OpenModule> OpenModule::open(model::Module &module, ByteView file, const Job &job,
                                             model::NamePool &names) {
   KL_TRY(const ByteView bytes,
@@ -36,7 +43,7 @@ void OpenModule::add(const device::Entry &entry, ByteView from) {
 void OpenModule::read(size_t index) {
   if (std::exchange(images[index].isRead, true))
     return;
-  model::Image image = device::read(images[index].entry, names, device::Depth::Tables);
+  model::Image image = device::read(images[index].entry, names);
   image.compression = module.images[index].compression;
   image.bundleVersion = module.images[index].bundleVersion;
   module.images[index] = std::move(image);
@@ -130,6 +137,8 @@ bool OpenModule::changesCompression(size_t index) const {
 
 llvm::Expected<std::optional<Rope>> OpenModule::repack(const Selection &selection, Tally &tally) {
   const std::vector<size_t> kept = selection.kept();
+  for (const size_t index : kept)
+    KL_CHECK(checkIsSound(module.images[index]));
   for (const auto [index, entry] : llvm::enumerate(set.entries)) {
     const model::Image &image = entry.declared;
     if (llvm::is_contained(selection.standIns, index))

@@ -11,6 +11,9 @@ namespace kernlink::prune {
 
 using packing::Rope;
 
+/// Call it on each image that stays while others go, once it has been read whole.
+llvm::Error checkIsSound(const model::Image &image);
+
 /// A module with its stored images at hand. Reading every image would take longer than all the
 /// rest of a run, so each is read into the module only once something depends on it.
 class OpenModule {

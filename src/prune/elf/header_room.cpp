@@ -24,9 +24,8 @@ size_t headersForPatchelf(const HostFile &file) {
   return std::ranges::count(file.sections, SHT_NOTE, &elf::Section::type) + 2;
 }
 
-} // namespace
-
-/// Other notes, such as Crashpad's, hold distances to data.
+/// Whether only the program headers and the dynamic section lead to it. Other notes,
+/// such as Crashpad's, hold distances to data.
 bool canMove(const elf::Section &section) {
   return (section.flags & SHF_ALLOC) && section.alignment <= kSmallestPage &&
          (llvm::is_contained({SHT_HASH, SHT_GNU_HASH, SHT_DYNSYM, SHT_STRTAB, SHT_GNU_versym,
@@ -35,13 +34,17 @@ bool canMove(const elf::Section &section) {
           llvm::is_contained({".interp", ".note.ABI-tag", ".note.gnu.build-id",
                               ".note.gnu.property", ".note.go.buildid", ".note.package"},
                              section.name) ||
-          section.name.starts_with(kSpacerPrefix));
+          section.name.starts_with(kNoteSpacerPrefix) ||
+          section.name.starts_with(kDataSpacerPrefix));
 }
 
+/// Whether a dynamic entry holds the address of such a section.
 bool isTableTag(int64_t tag) {
   return llvm::is_contained(
       {DT_HASH, DT_GNU_HASH, DT_SYMTAB, DT_STRTAB, DT_VERSYM, DT_VERDEF, DT_VERNEED}, tag);
 }
+
+} // namespace
 
 std::optional<Block> blockBehindHeaders(const HostFile &file, size_t count) {
   if (count == 0)
@@ -91,8 +94,7 @@ std::optional<Block> blockBehindHeaders(const HostFile &file, size_t count) {
 }
 
 bool needsSpacer(const HostFile &file, const Block &block) {
-  return file.header.e_type == ET_DYN && headersForPatchelf(file) != 0 &&
-         llvm::is_contained(block.sections, kFirstSection) &&
+  return headersForPatchelf(file) != 0 && llvm::is_contained(block.sections, kFirstSection) &&
          file.header.e_shstrndx < file.sections.size();
 }
 

@@ -11,13 +11,12 @@ namespace kernlink::prune {
 /// in its way. A second run moves those tables again, and GNU strip misplaces a segment that is
 /// left empty. So where the first section moves away, a spacer takes its place and its number. It
 /// is an empty note, because patchelf 0.19 would sooner move the program headers than plain data.
-inline constexpr llvm::StringLiteral kSpacerPrefix = ".note.spacer.";
+inline constexpr llvm::StringLiteral kNoteSpacerPrefix = ".note.spacer.";
+/// In a program with fixed addresses, patchelf puts the tables at the start of the file, and gives
+/// them a writable segment only if they do not fit before the first plain data. In the room that
+/// we left, .dynamic would be read-only. So there the spacer is plain data.
+inline constexpr llvm::StringLiteral kDataSpacerPrefix = ".spacer.";
 inline constexpr size_t kFirstSection = 1;
-
-/// Whether only the program headers and the dynamic section lead to it.
-bool canMove(const elf::Section &section);
-/// Whether a dynamic entry holds the address of such a section.
-bool isTableTag(int64_t tag);
 
 /// Neighbouring sections that can move.
 struct Block {

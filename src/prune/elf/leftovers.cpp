@@ -2,6 +2,7 @@
 
 #include "formats/signatures.h"
 #include "packing/fat_binary.h"
+#include "prune/choose/open_module.h"
 
 namespace kernlink::prune {
 namespace {
@@ -40,8 +41,9 @@ std::optional<ByteView> fillerOf(const HostFile &file, const model::Binary &bina
 
 } // namespace
 
-void dropLeftovers(const HostFile &file, const model::Binary &binary,
-                   llvm::MutableArrayRef<StoredSet> sets, const Wishes &wishes, Tally &tally) {
+llvm::Error dropLeftovers(const HostFile &file, const model::Binary &binary,
+                          llvm::MutableArrayRef<StoredSet> sets, const Wishes &wishes,
+                          Tally &tally) {
   const bool canDrop = canDropLeftovers(binary, wishes);
   std::vector<StoredSet *> leftovers;
   for (StoredSet &set : sets) {
@@ -54,6 +56,7 @@ void dropLeftovers(const HostFile &file, const model::Binary &binary,
       tally.stayingBytes[set.isPinned ? Stay::Referenced : Stay::Leftovers] += set.contents.size();
   }
 
+  model::NamePool names;
   const std::optional<ByteView> filler = fillerOf(file, binary, leftovers, wishes);
   for (StoredSet *set : leftovers) {
     const std::vector<model::Image> &images = set->module->images;
@@ -67,10 +70,15 @@ void dropLeftovers(const HostFile &file, const model::Binary &binary,
         packing::rewriteFatBinary(bytesOfSet(file, *set->module), packing::Rope(kept));
     if (contents.size() >= set->contents.size())
       continue;
+    const std::string bytes = contents.flattened();
+    KL_TRY(const packing::ImageSet left, packing::split(ByteView(bytes)));
+    for (const device::Entry &entry : left.entries)
+      KL_CHECK(checkIsSound(device::read(entry, names)));
     tally.droppedLeftoverBytes += set->contents.size() - contents.size();
     set->contents = contents;
     set->isChanged = true;
   }
+  return llvm::Error::success();
 }
 
 } // namespace kernlink::prune

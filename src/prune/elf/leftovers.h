@@ -10,7 +10,8 @@ namespace kernlink::prune {
 /// Empties those of `sets` that are leftovers, if they can go. What the driver does with a set of
 /// no images is not known, so each is left with a copy of one small cubin. Call it once the linked
 /// modules have been read.
-void dropLeftovers(const HostFile &file, const model::Binary &binary,
-                   llvm::MutableArrayRef<StoredSet> sets, const Wishes &wishes, Tally &tally);
+llvm::Error dropLeftovers(const HostFile &file, const model::Binary &binary,
+                          llvm::MutableArrayRef<StoredSet> sets, const Wishes &wishes,
+                          Tally &tally);
 
 } // namespace kernlink::prune

@@ -216,7 +216,9 @@ private:
 
   /// The first section becomes the last. Gives the new table of names, which goes to `namesOffset`.
   Rope addSpacer(uint64_t namesOffset) {
-    const std::string name = format("{0}{1}", kSpacerPrefix, sections.size()) + '\0';
+    const bool isNote = file.header.e_type == ET_DYN;
+    const std::string name =
+        format("{0}{1}", isNote ? kNoteSpacerPrefix : kDataSpacerPrefix, sections.size()) + '\0';
     for (elf::SectionHeader &section : sections) {
       if (section.sh_link == kFirstSection)
         section.sh_link = sections.size();
@@ -226,7 +228,7 @@ private:
     Rope names(file.sections[file.header.e_shstrndx].bytes);
     const uint64_t offset = file.header.e_phoff + segments.size() * sizeof(elf::Segment);
     const elf::SectionHeader spacer{.sh_name = static_cast<uint32_t>(names.size()),
-                                    .sh_type = SHT_NOTE,
+                                    .sh_type = isNote ? SHT_NOTE : SHT_PROGBITS,
                                     .sh_flags = SHF_ALLOC,
                                     .sh_addr =
                                         placement.block.address + (offset - placement.block.offset),

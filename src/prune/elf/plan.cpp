@@ -167,7 +167,7 @@ private:
 
   llvm::Expected<std::optional<Rope>> layOutBinary(size_t index, Tally &tally) {
     auto &[file, sets, references] = hosts[index];
-    dropLeftovers(file, contents.file.binaries[index], sets, job.wishes, tally);
+    KL_CHECK(dropLeftovers(file, contents.file.binaries[index], sets, job.wishes, tally));
     if (llvm::none_of(sets, std::mem_fn(&StoredSet::isChanged)))
       return std::nullopt;
     if (file.isObject())

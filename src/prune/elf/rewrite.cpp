@@ -9,8 +9,7 @@ llvm::Expected<Rewritten> rewriteBinary(llvm::StringRef path, ByteView bytes,
   KL_TRY(Plan planned, plan(path, bytes, job));
   if (planned.outcome.status != Outcome::Pruned || job.isDryRun)
     return Rewritten{std::move(planned.outcome)};
-  KL_TRY(TemporaryFile file,
-         destination.empty() ? TemporaryFile::create() : TemporaryFile::beside(destination));
+  KL_TRY(TemporaryFile file, TemporaryFile::create(destination));
   KL_CHECK(file.append(std::exchange(planned.contents, {})));
   KL_TRY(const std::unique_ptr<MappedFile> written, file.map());
   KL_CHECK(prove(written->bytes(), std::move(planned.promise), job));

@@ -7,7 +7,7 @@ namespace kernlink::prune {
 
 struct Rewritten {
   Outcome outcome;
-  /// Proved, and without a name yet. None in a dry run, or if the input stays as it is.
+  /// Proved, and without a name yet. None if the input stays as it is; a dry run needs none.
   std::optional<TemporaryFile> file = {};
 };
 

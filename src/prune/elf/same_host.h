@@ -1,5 +1,6 @@
-// Holds the host side of an output against that of its input. This shares nothing with the code
-// that moved things: it sees both files as the loader would, through `host::Program`.
+// Holds the host side of an output against that of its input. It shares only the reading of
+// ELF with the code that moved things, and is told nothing of what moved or may move: it sees both
+// files as the loader would, and works that out from them.
 #pragma once
 
 #include "prune/elf/host_file.h"

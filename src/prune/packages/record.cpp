@@ -45,7 +45,7 @@ llvm::Expected<std::string> updatedRecord(llvm::StringRef record, llvm::StringRe
     lines.push_back(path.str() + fields + (line.ends_with("\r") ? "\r" : ""));
   }
   if (fields.empty())
-    return fail("damaged wheel: its RECORD does not list {0}", name);
+    return fail("damaged package: its RECORD does not list {0}", name);
   return llvm::join(lines, "\n");
 }
 

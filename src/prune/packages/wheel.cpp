@@ -1,131 +1,155 @@
 #include "prune/packages/wheel.h"
 
+#include "inspect/input/exclusions.h"
+#include "inspect/input/package.h"
 #include "prune/elf/contents.h"
 #include "prune/packages/record.h"
-#include "prune/packages/zip.h"
+#include "prune/packages/zip_edit.h"
 #include "support/limits.h"
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/xxhash.h>
 
 namespace kernlink::prune {
 namespace {
 
-using Members = llvm::ArrayRef<ZipMember>;
-/// New contents, by entry.
-using Replacements = std::map<const ZipMember *, TemporaryFile>;
+using Entries = std::vector<input::PackageEntry>;
 
-llvm::Expected<const ZipMember *> findRecord(Members wheel) {
-  const ZipMember *record = nullptr;
-  for (const ZipMember &entry : wheel) {
-    const auto [folder, name] = llvm::StringRef(entry.name).split('/');
-    if (!folder.ends_with(".dist-info"))
-      continue;
+/// "RECORD" for "ops-1.0.dist-info/RECORD".
+llvm::StringRef nameInMetadata(llvm::StringRef path) {
+  const auto [folder, name] = path.split('/');
+  return folder.ends_with(".dist-info") ? name : "";
+}
+
+llvm::Expected<size_t> findRecord(const Entries &wheel) {
+  std::optional<size_t> record;
+  llvm::StringSet<> paths;
+  for (const auto [index, entry] : llvm::enumerate(wheel)) {
+    const llvm::StringRef name = nameInMetadata(entry.name);
+    if (!paths.insert(entry.name).second)
+      return fail("damaged package: the name {0} does not stand for one file", entry.name);
     if (name == "RECORD.jws" || name == "RECORD.p7s")
       return fail("it is signed, and pruning would break the signature");
-    if (name == "RECORD" && std::exchange(record, &entry))
-      return fail("damaged wheel: it has two .dist-info folders");
+    if (name == "RECORD" && std::exchange(record, index))
+      return fail("damaged package: it has two .dist-info folders");
   }
   if (!record)
     return fail(
         "it is a zip file but no wheel, as it has no RECORD; unpack it, and prune the folder");
-  if (record->info.uncompressed_size > kSmallBytes)
-    return fail("damaged wheel: its RECORD is too large to be one");
-  return record;
+  if (wheel[*record].contents.bytes.size() > kMaxRecordBytes)
+    return fail("damaged package: its RECORD is too large to be one");
+  return *record;
 }
 
-llvm::Expected<Rewritten> rewriteMember(const ZipMember &entry, const std::string &path,
-                                        const Job &job) {
-  KL_TRY(const input::Contents file, within("damaged wheel", entry.contents()));
-  llvm::Expected<Rewritten> rewritten = rewriteBinary(path, file.bytes, "", job);
-  if (rewritten)
-    return rewritten;
-  return Rewritten{Outcome::failed(path, file.bytes.size(), llvm::toString(rewritten.takeError()))};
-}
-
-llvm::Expected<TemporaryFile> newRecord(const ZipMember &record, const Replacements &replacements) {
-  KL_TRY(const input::Contents old, within("damaged wheel", record.contents()));
-  std::string text = old.bytes.text().str();
-  for (const auto &[entry, replacement] : replacements) {
-    KL_TRY(const std::unique_ptr<MappedFile> contents, replacement.map());
-    KL_TRY(text, updatedRecord(text, entry->name, contents->bytes()));
+class WheelRewriter {
+public:
+  WheelRewriter(const std::string &path, ByteView bytes, Job job)
+      : path(path), bytes(bytes), job(std::move(job)), workers(this->job, path, bytes.size()) {
+    this->job.isDryRun = false;
   }
-  KL_TRY(TemporaryFile file, TemporaryFile::create());
-  KL_CHECK(file.append(Rope(std::move(text))));
-  return file;
-}
 
-llvm::Error writeWheel(Members wheel, const Replacements &replacements, const TemporaryFile &output,
-                       Workers &workers) {
-  KL_TRY(ZipWriter writer, ZipWriter::open(output.path()));
-  for (const ZipMember &entry : wheel) {
-    if (const auto replacement = replacements.find(&entry); replacement != replacements.end()) {
-      KL_TRY(const std::unique_ptr<MappedFile> contents, replacement->second.map());
-      KL_CHECK(writer.replace(entry, contents->bytes(), workers));
-    } else {
-      KL_CHECK(writer.copy(entry));
+  llvm::Expected<Rewritten> run(llvm::StringRef destination) {
+    KL_TRY(Entries wheel, unpack(bytes, [&](llvm::StringRef name, ByteView start) {
+             return nameInMetadata(name) == "RECORD" ||
+                    (Contents::isCandidate(start) && !isExcluded(name));
+           }));
+    KL_TRY(const size_t recordIndex, findRecord(wheel));
+    KL_TRY(ZipEdit edit, ZipEdit::open(bytes));
+    if (edit.size() != wheel.size())
+      return fail("damaged package: its list of files cannot be read");
+    std::string record = wheel[recordIndex].contents.bytes.text().str();
+    const auto replace = [&](size_t index, ByteView contents) {
+      newHashes[wheel[index].name] = llvm::xxh3_64bits(contents.text());
+      return edit.replace(index, contents, workers);
+    };
+
+    Outcome outcome{.path = path, .bytesBefore = bytes.size(), .bytesAfter = bytes.size()};
+    for (const auto [index, entry] : llvm::enumerate(wheel)) {
+      if (entry.kind != input::PackageEntry::File || index == recordIndex)
+        continue;
+      Rewritten member = rewriteMember(entry);
+      if (member.outcome.status != Outcome::NoGpuCode)
+        outcome.members.push_back(std::move(member.outcome));
+      if (!member.file)
+        continue;
+      KL_TRY(const std::unique_ptr<MappedFile> pruned, member.file->map());
+      KL_TRY(record, updatedRecord(record, edit.nameOf(index), pruned->bytes()));
+      KL_CHECK(replace(index, pruned->bytes()));
     }
-  }
-  return writer.close();
-}
+    if (!outcome.members.empty())
+      outcome.status = newHashes.empty() ? Outcome::Unchanged : Outcome::Pruned;
+    if (newHashes.empty())
+      return Rewritten{std::move(outcome)};
 
-/// Whether the entry unpacks to exactly the file that was proved.
-llvm::Expected<bool> holds(const ZipMember &entry, const TemporaryFile &file) {
-  KL_TRY(const std::unique_ptr<MappedFile> expected, file.map());
-  KL_TRY(const input::Contents actual, entry.contents());
-  return actual.bytes.text() == expected->bytes().text();
-}
-
-/// Gives the size of the new wheel.
-llvm::Expected<uint64_t> readBack(Members wheel, const Replacements &replacements,
-                                  const TemporaryFile &output) {
-  KL_TRY(const std::unique_ptr<MappedFile> file, output.map());
-  KL_TRY(const std::vector<ZipMember> written, wheelMembers(file->bytes()));
-  if (!std::ranges::equal(wheel, written, {}, &ZipMember::name, &ZipMember::name))
-    return fail("it lists other files");
-  for (const auto [old, now] : llvm::zip(wheel, written)) {
-    bool isSame = old.info.crc == now.info.crc &&
-                  old.info.compressed_size == now.info.compressed_size &&
-                  old.info.uncompressed_size == now.info.uncompressed_size;
-    if (const auto replacement = replacements.find(&old); replacement != replacements.end()) {
-      KL_TRY(isSame, holds(now, replacement->second));
-    }
-    if (!isSame)
-      return fail("{0} differs", now.name);
+    KL_CHECK(replace(recordIndex, ByteView(record)));
+    for (input::PackageEntry &entry : wheel)
+      entry.contents = {}; // Makes room for reading back.
+    KL_TRY(TemporaryFile output, TemporaryFile::create(destination));
+    KL_CHECK(edit.writeTo(output));
+    KL_TRY(outcome.bytesAfter,
+           within("its pruned form failed the check, and was not kept", readBack(wheel, output)));
+    return Rewritten{std::move(outcome), std::move(output)};
   }
-  return file->bytes().size();
-}
+
+private:
+  /// Every member is held against its checksum.
+  llvm::Expected<Entries> unpack(ByteView zip, decltype(input::UnpackOptions::wants) wants) {
+    const auto runAll = [&](uint64_t, llvm::ArrayRef<std::function<void()>> tasks) {
+      llvm::cantFail(workers.forEach(tasks.size(), [&](size_t index) {
+        tasks[index]();
+        return llvm::Error::success();
+      }));
+    };
+    input::UnpackBudget budget{bytes.size()};
+    input::Unpacked unpacked =
+        input::unpack({zip}, budget, {std::move(wants), runAll, /*verifiesAll=*/true});
+    if (!unpacked.damage.empty())
+      return fail("{0}", unpacked.damage);
+    return std::move(unpacked.entries);
+  }
+
+  std::string shown(llvm::StringRef name) const { return format("{0}({1})", path, name); }
+  bool isExcluded(llvm::StringRef name) const {
+    return input::isExcluded({shown(name), name.str()}, job.excluded);
+  }
+
+  Rewritten rewriteMember(const input::PackageEntry &entry) const {
+    const ByteView binary = entry.contents.bytes;
+    llvm::Expected<Rewritten> rewritten = rewriteBinary(shown(entry.name), binary, "", job);
+    if (rewritten)
+      return std::move(*rewritten);
+    return {
+        Outcome::failed(shown(entry.name), binary.size(), llvm::toString(rewritten.takeError()))};
+  }
+
+  /// Gives the size of the new wheel.
+  llvm::Expected<uint64_t> readBack(const Entries &wheel, const TemporaryFile &output) {
+    KL_TRY(const std::unique_ptr<MappedFile> file, output.map());
+    KL_TRY(const Entries written, unpack(file->bytes(), [&](llvm::StringRef name, ByteView) {
+             return newHashes.contains(name);
+           }));
+    const auto nameOf = &input::PackageEntry::name;
+    if (!std::ranges::equal(wheel, written, {}, nameOf, nameOf))
+      return fail("it lists other files");
+    for (const input::PackageEntry &entry : written)
+      if (const auto hash = newHashes.find(entry.name);
+          hash != newHashes.end() && hash->second != llvm::xxh3_64bits(entry.contents.bytes.text()))
+        return fail("{0} differs", entry.name);
+    return file->bytes().size();
+  }
+
+  const std::string &path;
+  ByteView bytes;
+  Job job;
+  Workers workers;
+  llvm::StringMap<uint64_t> newHashes; ///< Of the members that are replaced.
+};
 
 } // namespace
 
-llvm::Expected<Rewritten> rewriteWheel(const std::string &path, uint64_t bytes,
+llvm::Expected<Rewritten> rewriteWheel(const std::string &path, ByteView bytes,
                                        llvm::StringRef destination, const Job &job) {
-  KL_TRY(const std::unique_ptr<MappedFile> file, MappedFile::open(path));
-  KL_TRY(const std::vector<ZipMember> wheel, wheelMembers(file->bytes()));
-  KL_TRY(const ZipMember *record, findRecord(wheel));
-  Outcome outcome{.path = path, .bytesBefore = bytes, .bytesAfter = bytes};
-  Replacements replacements;
-  for (const ZipMember &entry : wheel) {
-    KL_TRY(const ByteView start, within("damaged wheel", entry.start()));
-    if (!Contents::isCandidate(start))
-      continue;
-    KL_TRY(Rewritten member, rewriteMember(entry, format("{0}({1})", path, entry.name), job));
-    if (member.file)
-      replacements.emplace(&entry, std::move(*member.file));
-    if (member.outcome.status != Outcome::NoGpuCode)
-      outcome.members.push_back(std::move(member.outcome));
-  }
-  if (!outcome.members.empty())
-    outcome.status = replacements.empty() ? Outcome::Unchanged : Outcome::Pruned;
-  if (replacements.empty())
-    return Rewritten{std::move(outcome)};
-
-  KL_TRY(TemporaryFile recordFile, newRecord(*record, replacements));
-  replacements.emplace(record, std::move(recordFile));
-  KL_TRY(TemporaryFile output, TemporaryFile::beside(destination));
-  Workers workers(job, path, bytes);
-  KL_CHECK(writeWheel(wheel, replacements, output, workers));
-  KL_CHECK(file->verify());
-  KL_TRY(outcome.bytesAfter, within("its pruned form failed the check, and was not kept",
-                                    readBack(wheel, replacements, output)));
-  return Rewritten{std::move(outcome), std::move(output)};
+  return WheelRewriter(path, bytes, job).run(destination);
 }
 
 } // namespace kernlink::prune
