@@ -60,6 +60,11 @@ llvm::Error copySymbolicLink(const Route &link, const std::string &path) {
   return llvm::Error::success();
 }
 
+bool isPublic(const fs::file_status &folder) {
+  const auto kListable = fs::all_read | fs::all_exe;
+  return (folder.permissions() & kListable) == kListable;
+}
+
 llvm::Error copyFolderRights(const Route &folder, const std::string &path) {
   const int from = open(folder.source.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   const int to = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -169,6 +174,10 @@ llvm::Error FolderCopies::publish(const Routes &routes) const {
   for (const Route &folder : llvm::reverse(routes.folders)) {
     const bool exists = folder.isNamed && copies.at(folder.destination).isInside;
     const std::string path = exists ? folder.destination : unfinishedPath(folder.destination);
+    // Someone else's folder, such as a volume, will do as it is for what everyone may read.
+    if (fs::file_status status; exists && !fs::status(path, status) && geteuid() != 0 &&
+                                status.getUser() != geteuid() && isPublic(folder.status))
+      continue;
     KL_CHECK(copyFolderRights(folder, path));
     KL_TRY(const fs::perms mode, llvm::errorOrToExpected(fs::getPermissions(path)));
     if ((mode & fs::owner_all) == fs::owner_all)
@@ -188,6 +197,7 @@ llvm::Error FolderCopies::publish(const Routes &routes) const {
     for (const std::string &name : names)
       KL_CHECK(
           renameOver(format("{0}/{1}", unfinished, name), format("{0}/{1}", destination, name)));
+    rmdir(unfinished.c_str());
   }
   for (const auto &[path, mode] : locked)
     KL_CHECK(writing(path, chmod(path.c_str(), mode) == 0));
