@@ -3,6 +3,7 @@
 
 import hashlib
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,6 +11,8 @@ MAX_BYTES = 65536
 IMAGE_SET = re.compile(rb"\x50\xed\x55\xba|__CLANG_OFFLOAD_BUNDLE__|CCOB|\x10\xff\x10\xad")
 PACKAGE = re.compile(rb"PK\x03\x04|\x1f\x8b|\x28\xb5\x2f\xfd|!<arch>\ndebian|.{257}ustar", re.S)
 KPACK_REFERENCE = b"\x82\xabkernel_name\xa9libops.so\xb2kpack_search_paths\x91\xa9@GFXARCH@"
+RECORD = re.compile(rb"\x09\0\0\0(.{4})\x01\0\0\0kernlink\0{4}.{8}", re.S)
+RECORD_HEAD_BYTES = 8
 MACHINES = {b"\xbe\x00": ["cubin", "bind"], b"\xe0\x00": ["code_object", "bind"]}
 
 
@@ -42,6 +45,10 @@ def main() -> None:
         seeds += [(target, name) for name in names for target in ("text", "bind")]
         if PACKAGE.match(data) or path.suffix == ".layers":
             seeds.append(("input", data))
+        if found := RECORD.search(data):
+            frame = data[found.end() :][: int.from_bytes(found[1], "little") - RECORD_HEAD_BYTES]
+            body = subprocess.run(["zstd", "-d"], input=frame, capture_output=True, check=False)
+            seeds += [("record", data), ("record", body.stdout)]
         if data.startswith(b"KPAK"):
             seeds.append(("kpack", KPACK_REFERENCE + data))
         if path.suffix == ".h" and data.startswith(b"#"):

@@ -133,6 +133,28 @@ function(kernlink_launcher target)
     set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER
                                            "$<TARGET_FILE:kernlink::kernlink-cc>" ${other})
   endforeach()
+
+  # <LANG>_LINKER_LAUNCHER covers neither CUDA, HIP nor archives. RULE_LAUNCH_LINK does, but takes
+  # a generator expression only from CMake 3.27 on.
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.27)
+    set(launcher "$<TARGET_FILE:kernlink::kernlink-cc>")
+  elseif(built_here AND CMAKE_CONFIGURATION_TYPES)
+    message(WARNING "kernlink_launcher: with a multi-config generator and a kernlink that is not "
+                    "installed, links are verified only from CMake 3.27 on")
+    return()
+  elseif(built_here)
+    get_target_property(folder ${built_here} RUNTIME_OUTPUT_DIRECTORY)
+    set(launcher "${folder}/kernlink-cc")
+  else()
+    get_target_property(launcher kernlink::kernlink-cc LOCATION)
+  endif()
+  set(other)
+  foreach(scope IN ITEMS "TARGET;${target}" DIRECTORY GLOBAL)
+    if(NOT other)
+      get_property(other ${scope} PROPERTY RULE_LAUNCH_LINK)
+    endif()
+  endforeach()
+  set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK "\"${launcher}\" ${other}")
 endfunction()
 
 # Makes the path in `variable` absolute. As for CMake's own sources, a relative one is looked for

@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 
+#include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
@@ -45,6 +46,21 @@ Scratch::~Scratch() {
 
 std::string Scratch::newPath(llvm::StringRef suffix) {
   return format("{0}/{1}{2}", folder, ++count, suffix);
+}
+
+llvm::Error Scratch::checkRoom(llvm::StringRef output) const {
+  // A compiler that cannot write a file removes it, and so frees some room again.
+  constexpr uint64_t kNextToNothing = 256 << 10;
+  constexpr uint64_t kLargeIntermediateFile = 256 << 20;
+  const llvm::ErrorOr<fs::space_info> space = fs::disk_space(folder);
+  const uint64_t left = space ? space->available : UINT64_MAX;
+  const bool saysSo =
+      output.contains(llvm::sys::StrError(ENOSPC)) || output.contains(llvm::sys::StrError(EDQUOT));
+  if (left < kNextToNothing ||
+      (saysSo && (left < kLargeIntermediateFile || output.contains(folder))))
+    return fail("the temporary folder {0} is full; make room there, or set TMPDIR to another",
+                llvm::sys::path::parent_path(folder));
+  return llvm::Error::success();
 }
 
 Command Scratch::command(Words words) const {

@@ -24,6 +24,8 @@ public:
   std::string newPath(llvm::StringRef suffix);
   /// A command whose temporary files go here, so that stopping it leaves none behind.
   Command command(Words words) const;
+  /// For work that went wrong and printed `output`: fails if the folder had run out of room.
+  llvm::Error checkRoom(llvm::StringRef output) const;
 
 private:
   explicit Scratch(std::string folder) : folder(std::move(folder)) {}

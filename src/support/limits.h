@@ -38,6 +38,11 @@ inline constexpr uint64_t kMaxPrunedSegments = 1000;
 inline constexpr uint64_t kMaxSegmentAlignment = 1024 * kMiB;
 /// Each takes a program header. Further freed pages stay, and are reported as padding.
 inline constexpr uint64_t kMaxPrunedHoles = 16;
+/// The link records of one file after decompression, and a type or a name of a member in them.
+inline constexpr uint64_t kMaxLinkRecordBytes = 64 * kMiB;
+inline constexpr unsigned kMaxLinkRecordDepth = 128;
+inline constexpr uint64_t kMaxLinkRecordMembers = 8192;
+inline constexpr uint64_t kMaxLinkRecordWordBytes = 128;
 
 constexpr bool expandsTooFar(uint64_t packedBytes, uint64_t unpackedBytes, uint64_t times) {
   return unpackedBytes > kSmallBytes && unpackedBytes / times > packedBytes;

@@ -15,6 +15,7 @@ void kpackTarget(ByteView bytes);
 void packingTarget(ByteView bytes);
 void pruneTarget(ByteView bytes);
 void ptxTarget(ByteView bytes);
+void recordTarget(ByteView bytes);
 void sourceTarget(ByteView bytes);
 void textTarget(ByteView bytes);
 

@@ -23,6 +23,7 @@ Target targetNamed(llvm::StringRef name) {
       .Case("packing", packingTarget)
       .Case("prune", pruneTarget)
       .Case("ptx", ptxTarget)
+      .Case("record", recordTarget)
       .Case("source", sourceTarget)
       .Case("text", textTarget)
       .Default(nullptr);

@@ -15,7 +15,7 @@ config.excludes = ["Inputs"]
 if config.is_sanitized:
     # These spend their time in compilers and build systems, which the sanitizers do not watch.
     # The files that bind's and host's tests build still reach the sanitizers, as fuzz seeds.
-    config.excludes += ["bind", "cc", "host", "package", "reduce", "tour.test"]
+    config.excludes += ["bind", "cc", "host", "package", "record", "reduce", "tour.test"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "tests", "lit")
 

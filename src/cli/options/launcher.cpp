@@ -12,6 +12,7 @@ constexpr const char *kLauncherExamples = R"(Examples:
   kernlink-cc --cache clang++ --offload-arch=sm_90 -c ops.cu     reuse the leading headers
   kernlink-cc --warn-only --print-repairs clang++ -c ops.cu      see what it would find
   kernlink-cc nvcc -arch=sm_90 -c ops.cu
+  kernlink-cc g++ -shared a.o b.o -o libops.so                   compare the files of a link
   kernlink-cc --build-plugin /opt/rocm/llvm/bin/clang++          once, for a vendor's Clang
   cmake -B build -DCMAKE_CUDA_COMPILER_LAUNCHER=kernlink-cc)";
 
@@ -31,9 +32,13 @@ llvm::Expected<LauncherRequest> parseLauncher(int argc, char **argv) {
       ->envname(kPrintRepairsVariable);
   app.add_flag("--warn-only", options.warnOnly, "Report mismatches as warnings, not as errors")
       ->envname(kWarnOnlyVariable);
-  app.add_flag("--pointees", options.comparesPointees,
-               "Also compare the types that pointers point to")
+  app.add_flag("--strict", options.isStrict, "Fail a compile that cannot be verified")
+      ->envname(kStrictVariable);
+  app.add_flag("--pointees", options.rejectsAnyPointee,
+               "Make every difference behind a pointer an error")
       ->envname(kPointeesVariable);
+  app.add_flag("--no-record", options.omitsRecord, "Leave no link record in the object")
+      ->envname(kNoRecordVariable);
   app.add_option("--jobs", options.jobs, "Run at most N passes at once (default: the cores)")
       ->option_text("N")
       ->check(CLI::Range(1, 1024))

@@ -1,12 +1,14 @@
 // Members that have one name on both sides must agree with each other. The rest may be named and
 // grouped freely, as long as they come to the same scalars at the same offsets. A closure has no
-// such freedom, and a union's other members need not agree at all.
+// such freedom, and a union's other members need not agree at all. A name may occur twice in one
+// class, since nvcc lists the members of some bases as the class's own.
 #include "launcher/compare/layout.h"
 
 #include "support/error.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 namespace kernlink::compare {
 namespace {
@@ -15,14 +17,18 @@ using manifest::Layout;
 using manifest::Member;
 using manifest::Shape;
 
-/// Beyond this, arrays that are declared differently are compared by their size alone.
-constexpr size_t kMaxScalars = 1 << 16;
+/// Beyond this many parts, what is declared differently is compared by its size alone.
+constexpr size_t kMaxParts = 1 << 17;
+/// A chain of pointers may be of any length.
+constexpr size_t kMaxPathLength = 400;
 
-bool isScalar(const Layout &layout) {
-  return layout.shape == Shape::Integer || layout.shape == Shape::Float;
+bool isRecord(const Layout &layout) { return !layout.isScalar() && layout.shape != Shape::Array; }
+
+/// The vendors' half types hold an integer on one side and a floating-point number on the other.
+bool isVendorsNumber(const Layout &host, const Layout &device) {
+  return host.place.inSystemHeader && host.bits <= 32 && host.type == device.type &&
+         (host.type.starts_with("__") || host.type.starts_with("hip_"));
 }
-
-bool isRecord(const Layout &layout) { return !isScalar(layout) && layout.shape != Shape::Array; }
 
 std::string amount(uint64_t bits) {
   return bits % 8 == 0 ? counted(bits / 8, "byte") : counted(bits, "bit");
@@ -44,12 +50,6 @@ std::string pathTo(const std::string &path, const Member &member) {
 
 std::string lastPartOf(llvm::StringRef path) { return path.rsplit('.').second.str(); }
 
-LayoutDifference bothSides(const std::string &cause, Remark host, Remark device) {
-  host.text.insert(0, "on the host, ");
-  device.text.insert(0, "on the device, ");
-  return {cause, {std::move(host), std::move(device)}};
-}
-
 Remark describeCaptures(const Layout &closure, const std::vector<Layout> &layouts) {
   std::string text;
   for (const Member &capture : closure.members)
@@ -58,41 +58,51 @@ Remark describeCaptures(const Layout &closure, const std::vector<Layout> &layout
   return {closure.place, "the lambda captures " + (text.empty() ? "nothing" : text)};
 }
 
-/// Adds the scalars of `member`, with their paths and absolute offsets. A union counts as one.
-void flatten(const Member &member, const std::vector<Layout> &layouts, std::vector<Member> &into) {
-  const Layout &layout = layouts[member.layout];
-  if (layout.bits == 0)
-    return;
-  if (isScalar(layout) || layout.shape == Shape::Union) {
-    into.push_back(member);
-  } else if (layout.shape == Shape::Array) {
-    const uint64_t element = layout.members.front().layout;
-    const uint64_t stride = layouts[element].bits;
-    for (uint64_t i = 0; i < kMaxScalars && into.size() < kMaxScalars && i * stride < layout.bits;
-         ++i)
-      flatten({format("{0}[{1}]", member.name, i), member.bitOffset + (i * stride), element,
-               member.place},
-              layouts, into);
-  } else {
-    for (const Member &inner : layout.members)
-      flatten({pathTo(member.name, inner), member.bitOffset + inner.bitOffset, inner.layout,
-               inner.place},
-              layouts, into);
+/// The scalars that some members come to, with their paths and offsets. A union counts as one.
+class Scalars {
+public:
+  Scalars(const std::vector<Member> &members, const std::vector<Layout> &layouts)
+      : layouts(layouts) {
+    for (const Member &member : members)
+      add(member);
+    std::ranges::stable_sort(list, {}, &Member::bitOffset);
   }
-}
 
-std::vector<Member> scalarsOf(const std::vector<Member> &members,
-                              const std::vector<Layout> &layouts) {
-  std::vector<Member> scalars;
-  for (const Member &member : members)
-    flatten(member, layouts, scalars);
-  std::ranges::sort(scalars, {}, &Member::bitOffset);
-  scalars.resize(std::min(scalars.size(), kMaxScalars));
-  return scalars;
-}
+  std::vector<Member> list;
+  /// The list has all that start before this offset.
+  uint64_t end = UINT64_MAX;
+
+private:
+  /// False once there are too many.
+  bool add(const Member &member) {
+    const Layout &layout = layouts[member.layout];
+    if (++parts > kMaxParts) {
+      end = std::min(end, member.bitOffset);
+    } else if (layout.bits == 0) {
+      return true;
+    } else if (layout.isScalar() || layout.shape == Shape::Union) {
+      list.push_back(member);
+    } else if (layout.shape == Shape::Array) {
+      const uint64_t element = layout.members.front().layout;
+      const uint64_t stride = layouts[element].bits;
+      for (uint64_t i = 0; stride != 0 && i < layout.bits / stride; ++i)
+        if (!add({format("{0}[{1}]", member.name, i), member.bitOffset + (i * stride), element,
+                  member.place}))
+          break;
+    } else {
+      for (const Member &inner : layout.members)
+        add({pathTo(member.name, inner), member.bitOffset + inner.bitOffset, inner.layout,
+             inner.place});
+    }
+    return parts <= kMaxParts;
+  }
+
+  const std::vector<Layout> &layouts;
+  size_t parts = 0;
+};
 
 bool differInKind(const Layout &a, const Layout &b) {
-  return isScalar(a) && isScalar(b) && a.shape != b.shape;
+  return a.isScalar() && b.isScalar() && a.shape != b.shape;
 }
 
 } // namespace
@@ -101,20 +111,34 @@ std::string rootAt(const manifest::Place &place) {
   return format("{0}:{1}:{2}", place.file, place.line, place.column);
 }
 
+LayoutDifference LayoutComparer::bothSides(const std::string &cause, Remark host,
+                                           Remark device) const {
+  host.text.insert(0, hostWhere + ", ");
+  device.text.insert(0, deviceWhere + ", ");
+  return {cause, {std::move(host), std::move(device)}};
+}
+
 std::optional<LayoutDifference> LayoutComparer::compare(const Member &host, const Member &device) {
   std::optional<LayoutDifference> difference =
       compare(host, device, host.name, /*comparesKinds=*/true);
-  for (; !difference && !pending.empty(); pending.pop_front()) {
+  for (; !pending.empty() && !(difference && difference->isHarmful()); pending.pop_front()) {
     const Pointees next = pending.front();
-    difference = compare(next.host, next.device, next.host.name, /*comparesKinds=*/true);
-    if (difference)
-      difference->isBehindPointer = true;
+    std::optional<LayoutDifference> behind =
+        compare(next.host, next.device, next.host.name, /*comparesKinds=*/true);
+    if (!behind)
+      continue;
+    behind->isBehindPointer = true;
+    behind->isInCopiedData |=
+        hostLayouts[next.host.layout].isCopied || deviceLayouts[next.device.layout].isCopied;
+    if (!difference || behind->isHarmful())
+      difference = std::move(behind);
   }
   if (difference && difference->root.empty())
     difference->root = rootAt(host.place) + host.name;
-  // A pointer counts as equal before it is followed, which is what ends a cycle.
+  // A pointer counts as equal before it is followed.
   if (difference && comparesPointees) {
     pending.clear();
+    followed.clear();
     knownEqual.clear();
   }
   return difference;
@@ -125,9 +149,10 @@ void LayoutComparer::follow(const Member &host, const Member &device, const std:
   const uint64_t onDevice = deviceLayouts[device.layout].pointee;
   // A side that does not know the type cannot be wrong about it.
   if (onHost >= hostLayouts.size() || onDevice >= deviceLayouts.size() ||
-      hostLayouts[onHost].bits == 0 || deviceLayouts[onDevice].bits == 0)
+      hostLayouts[onHost].bits == 0 || deviceLayouts[onDevice].bits == 0 ||
+      !followed.emplace(onHost, onDevice).second)
     return;
-  const std::string first = path + "[0]";
+  const std::string first = shortened(path, kMaxPathLength) + "[0]";
   pending.push_back({{first, 0, onHost, host.place}, {first, 0, onDevice, device.place}});
 }
 
@@ -143,7 +168,7 @@ std::optional<LayoutDifference> LayoutComparer::compare(const Member &host, cons
     LayoutDifference found = bothSides(
         cause + lastPartOf(path), {host.place, format("{0} is {1}", subject, typeAndSize(onHost))},
         {device.place, format("{0} is {1}", subject, typeAndSize(onDevice))});
-    if (isScalar(onHost) && isScalar(onDevice))
+    if (onHost.isScalar() && onDevice.isScalar())
       found.root = typeAndSize(onHost) + "|" + typeAndSize(onDevice);
     return found;
   };
@@ -160,7 +185,7 @@ std::optional<LayoutDifference> LayoutComparer::compare(const Member &host, cons
     difference = compare({"", 0, onHost.members.front().layout, host.place},
                          {"", 0, onDevice.members.front().layout, device.place}, path + "[0]",
                          comparesKinds);
-  } else if (isScalar(onHost) && isScalar(onDevice)) {
+  } else if (onHost.isScalar() && onDevice.isScalar()) {
     if (onHost.bits == onDevice.bits && comparesKinds && differInKind(onHost, onDevice))
       difference = sizes("kind");
     else if (comparesPointees)
@@ -186,7 +211,46 @@ std::optional<LayoutDifference> LayoutComparer::compare(const Member &host, cons
     difference->culprit = onHost.spelling;
   if (difference->root.empty() && isRecord(onHost))
     difference->root = rootAt(onHost.place) + onHost.type;
+  difference->isInCopiedData |= isRecord(onHost) && (onHost.isCopied || onDevice.isCopied);
+  if (const Remark why{onDevice.place, onDevice.note};
+      !why.text.empty() && !llvm::is_contained(difference->notes, why))
+    difference->notes.push_back(why);
   return difference;
+}
+
+/// For each of the host's members, the device's that it must agree with, or null.
+std::vector<const Member *> LayoutComparer::twinsOf(const Layout &host,
+                                                    const Layout &device) const {
+  std::vector<const Member *> twins(host.members.size());
+  auto rest = llvm::to_vector(llvm::make_pointer_range(device.members));
+  const auto pairBy = [&](auto belongTogether) {
+    for (auto [member, twin] : llvm::zip(host.members, twins)) {
+      if (twin)
+        continue;
+      const auto found =
+          llvm::find_if(rest, [&](const Member *other) { return belongTogether(member, *other); });
+      if (found != rest.end()) {
+        twin = *found;
+        rest.erase(found);
+      }
+    }
+  };
+  const auto haveOneName = [](const Member &a, const Member &b) {
+    return !a.name.empty() && a.name == b.name;
+  };
+  pairBy([&](const Member &a, const Member &b) {
+    return haveOneName(a, b) && a.bitOffset == b.bitOffset;
+  });
+  pairBy(haveOneName);
+  if (host.shape != Shape::Union)
+    pairBy([&](const Member &a, const Member &b) {
+      const Layout &first = hostLayouts[a.layout];
+      const Layout &second = deviceLayouts[b.layout];
+      // A base may hold what is a member of the class itself on the other side.
+      return a.name.starts_with("(") == b.name.starts_with("(") && a.bitOffset == b.bitOffset &&
+             first.shape == second.shape && first.bits == second.bits && !first.isScalar();
+    });
+  return twins;
 }
 
 std::optional<LayoutDifference> LayoutComparer::compareMembers(const Layout &host,
@@ -197,25 +261,12 @@ std::optional<LayoutDifference> LayoutComparer::compareMembers(const Layout &hos
       !std::ranges::equal(host.members, device.members, {}, &Member::name, &Member::name))
     return bothSides(host.members.size() == device.members.size() ? "capture order" : "captures",
                      describeCaptures(host, hostLayouts), describeCaptures(device, deviceLayouts));
-  // The vendors' half types hold an integer on one side and a floating-point number on the other.
-  comparesKinds &= !(host.place.inSystemHeader && host.bits <= 32 && host.type == device.type &&
-                     (host.type.starts_with("__") || host.type.starts_with("hip_")));
+  comparesKinds &= !isVendorsNumber(host, device);
 
   std::vector<Member> hostRest;
-  std::vector<Member> deviceRest = device.members;
-  for (const Member &member : host.members) {
-    auto twin = std::ranges::find(deviceRest, member.name, &Member::name);
-    if (member.name.empty() || twin == deviceRest.end()) {
-      twin = llvm::find_if(deviceRest, [&](const Member &other) {
-        const Layout &a = hostLayouts[member.layout];
-        const Layout &b = deviceLayouts[other.layout];
-        return host.shape != Shape::Union && other.bitOffset == member.bitOffset &&
-               a.shape == b.shape && a.bits == b.bits && !isScalar(a) &&
-               (other.name.empty() ||
-                std::ranges::find(host.members, other.name, &Member::name) == host.members.end());
-      });
-    }
-    if (twin == deviceRest.end()) {
+  const std::vector<const Member *> twins = twinsOf(host, device);
+  for (const auto [member, twin] : llvm::zip(host.members, twins)) {
+    if (!twin) {
       hostRest.push_back(member);
       continue;
     }
@@ -226,10 +277,14 @@ std::optional<LayoutDifference> LayoutComparer::compareMembers(const Layout &hos
       return bothSides("offset" + member.name,
                        {member.place, format("'{0}' is at {1}", inner, position(member.bitOffset))},
                        {twin->place, format("'{0}' is at {1}", inner, position(twin->bitOffset))});
-    deviceRest.erase(twin);
   }
   if (host.shape == Shape::Union || device.shape == Shape::Union)
     return std::nullopt;
+  std::vector<Member> deviceRest;
+  const llvm::SmallPtrSet<const Member *, 8> paired(twins.begin(), twins.end());
+  for (const Member &member : device.members)
+    if (!paired.contains(&member))
+      deviceRest.push_back(member);
   for (Member &member : llvm::concat<Member>(hostRest, deviceRest))
     member.name = pathTo(path, member);
   return compareScalars(hostRest, deviceRest, host.place, device.place, comparesKinds);
@@ -239,9 +294,15 @@ std::optional<LayoutDifference> LayoutComparer::compareScalars(const std::vector
                                                                const std::vector<Member> &device,
                                                                const manifest::Place &hostPlace,
                                                                const manifest::Place &devicePlace,
-                                                               bool comparesKinds) const {
-  const std::vector<Member> hostScalars = scalarsOf(host, hostLayouts);
-  const std::vector<Member> deviceScalars = scalarsOf(device, deviceLayouts);
+                                                               bool comparesKinds) {
+  Scalars ofHost(host, hostLayouts);
+  Scalars ofDevice(device, deviceLayouts);
+  std::vector<Member> &hostScalars = ofHost.list;
+  std::vector<Member> &deviceScalars = ofDevice.list;
+  for (std::vector<Member> *scalars : {&hostScalars, &deviceScalars})
+    std::erase_if(*scalars, [&](const Member &scalar) {
+      return scalar.bitOffset >= std::min(ofHost.end, ofDevice.end);
+    });
   const auto [onHost, onDevice] =
       std::ranges::mismatch(hostScalars, deviceScalars, [&](const Member &a, const Member &b) {
         const Layout &first = hostLayouts[a.layout];
@@ -249,8 +310,12 @@ std::optional<LayoutDifference> LayoutComparer::compareScalars(const std::vector
         return a.bitOffset == b.bitOffset && first.bits == second.bits &&
                !(comparesKinds && differInKind(first, second));
       });
-  if (onHost == hostScalars.end() && onDevice == deviceScalars.end())
+  if (onHost == hostScalars.end() && onDevice == deviceScalars.end()) {
+    for (const auto [a, b] : llvm::zip(hostScalars, deviceScalars))
+      if (comparesPointees)
+        follow(a, b, a.name);
     return std::nullopt;
+  }
 
   const auto describe = [](const Member &scalar, const std::vector<Layout> &layouts) {
     return Remark{scalar.place,

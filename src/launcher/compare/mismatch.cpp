@@ -91,11 +91,12 @@ void explainMissing(const manifest::Manifest &device, Mismatch &mismatch) {
 
 std::optional<Mismatch> compareValues(const Entity &host, const Entity &device,
                                       LayoutComparer &layouts) {
+  std::optional<Mismatch> worst;
   for (size_t index = 0; index < std::min(host.values.size(), device.values.size()); ++index) {
     const manifest::Member &onHost = host.values[index];
     const manifest::Member &onDevice = device.values[index];
     std::optional<LayoutDifference> difference = layouts.compare(onHost, onDevice);
-    if (!difference)
+    if (!difference || (worst && !difference->isHarmful()))
       continue;
     std::string subject = titleOf(host);
     if (host.isKernel)
@@ -110,9 +111,12 @@ std::optional<Mismatch> compareValues(const Entity &host, const Entity &device,
     mismatch.cause = difference->cause;
     mismatch.culprit = difference->culprit;
     mismatch.root = difference->root;
-    return mismatch;
+    mismatch.mayBeHarmless = !difference->isHarmful();
+    if (difference->isHarmful())
+      return mismatch;
+    worst = std::move(mismatch);
   }
-  return std::nullopt;
+  return worst;
 }
 
 } // namespace
@@ -159,7 +163,9 @@ std::vector<Mismatch> findMismatches(const manifest::Manifest &host,
       mismatch.notes = {{entity.place, "the host side calls it " + entity.symbol},
                         {partner->place, "the device side calls it " + partner->symbol}};
     } else if (entity.isUsedByHost && !partner->isUsedByHost) {
-      add(Mismatch::Private, " is private to the device side, which never sees the host use it");
+      // The repair keeps its name.
+      add(Mismatch::Private, " is private to the device side, which never sees the host use it")
+          .isInternal |= !entity.isInternal;
     }
   }
   return mismatches;

@@ -35,6 +35,8 @@ struct Mismatch {
   std::string root = {};
   /// Whether a repair would touch only names that no other file can use.
   bool isInternal = false;
+  /// The layouts differ behind a pointer, and the file does not show that those bytes cross.
+  bool mayBeHarmless = false;
 
   bool isRepairable() const { return kind == TwoNames || kind == Private; }
 };

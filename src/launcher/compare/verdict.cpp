@@ -43,6 +43,18 @@ struct Group {
   }
 };
 
+std::string renderAll(const InOrder<Group> &groups, llvm::StringRef severity,
+                      DiagnosticStyle style) {
+  const size_t count = groups.size();
+  std::string text;
+  for (const auto &[root, group] : llvm::drop_end(groups, count - std::min(count, kMaxErrors)))
+    text += group.render(severity, style);
+  if (count > 0)
+    text += format("{0} generated when comparing host and device{1}.\n", counted(count, severity),
+                   count > kMaxErrors ? format(" (the first {0} are shown)", kMaxErrors) : "");
+  return text;
+}
+
 class Findings {
 public:
   explicit Findings(const manifest::Manifest &host) : acceptances(host) {}
@@ -63,7 +75,12 @@ public:
                                                       llvm::join(comment->targets, ", ")});
       }
     }
-    Group &group = faults[format("{0} {1}", static_cast<int>(mismatch.kind), mismatch.root)];
+    const std::string key = format("{0} {1}", static_cast<int>(mismatch.kind), mismatch.root);
+    if (mismatch.mayBeHarmless)
+      mismatch.notes.push_back({mismatch.headline.place,
+                                "this file is not seen to copy that data; it will be misread if "
+                                "the host writes, reads or allocates it by its own layout"});
+    Group &group = (mismatch.mayBeHarmless ? doubts : faults)[key];
     group.add(std::move(mismatch), target);
   }
 
@@ -84,6 +101,7 @@ public:
   }
 
   InOrder<Group> faults;
+  InOrder<Group> doubts;
   InOrder<Group> remarks;
 
 private:
@@ -106,9 +124,10 @@ Verdict reachVerdict(const manifest::Manifest &host, llvm::ArrayRef<DeviceSide> 
   Findings findings(host);
   for (const DeviceSide &device : devices) {
     std::vector<Mismatch> mismatches =
-        findMismatches(host, device.manifest, policy.comparesPointees);
+        findMismatches(host, device.manifest, /*comparesPointees=*/true);
     std::vector<Mismatch> unhindered;
     for (Mismatch &mismatch : mismatches) {
+      mismatch.mayBeHarmless &= !policy.rejectsAnyPointee;
       const char *hindrance = obstacle;
       if (policy.isRelocatable && !mismatch.isInternal)
         hindrance = "a compile with -fgpu-rdc, where other files may use the name";
@@ -120,19 +139,17 @@ Verdict reachVerdict(const manifest::Manifest &host, llvm::ArrayRef<DeviceSide> 
   }
   findings.suggestAccepting(devices);
 
-  const size_t faults = findings.faults.size();
-  verdict.rejects = faults > 0 && !policy.warnOnly;
+  verdict.hasFaults = !findings.faults.empty();
+  verdict.rejects = verdict.hasFaults && !policy.warnOnly;
   if (policy.printRepairs && !verdict.rejects)
     for (const auto &[text, group] : findings.remarks)
       verdict.text += group.render("remark", style);
-  const char *severity = policy.warnOnly ? "warning" : "error";
-  for (const auto &[root, group] :
-       llvm::drop_end(findings.faults, faults - std::min(faults, kMaxErrors)))
-    verdict.text += group.render(severity, style);
-  if (faults > 0)
-    verdict.text +=
-        format("{0} generated when comparing host and device{1}.\n", counted(faults, severity),
-               faults > kMaxErrors ? format(" (the first {0} are shown)", kMaxErrors) : "");
+  if (policy.warnOnly) {
+    for (auto &[root, group] : findings.doubts.takeVector())
+      findings.faults.insert({root, std::move(group)});
+  }
+  verdict.text += renderAll(findings.doubts, "warning", style) +
+                  renderAll(findings.faults, policy.warnOnly ? "warning" : "error", style);
   return verdict;
 }
 

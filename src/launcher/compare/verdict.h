@@ -15,13 +15,16 @@ struct DeviceSide {
 struct Policy {
   bool printRepairs = false;
   bool warnOnly = false;
-  bool comparesPointees = false;
+  /// Any difference behind a pointer is an error, even if the file does not copy that data.
+  bool rejectsAnyPointee = false;
   /// Other files' device code may use a symbol by its old name, unless it is internal.
   bool isRelocatable = false;
 };
 
 struct Verdict {
   bool rejects = false;
+  /// It has what would reject it, but for Policy::warnOnly.
+  bool hasFaults = false;
   /// For each device side.
   std::vector<std::vector<manifest::Repair>> repairs;
   /// The diagnostics to print.

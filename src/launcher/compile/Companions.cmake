@@ -15,10 +15,13 @@ add_dependencies(kernlink_compile kernlink_interposer)
 
 # The sources that --build-plugin compiles.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kernlink/src)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/launcher ${PROJECT_BINARY_DIR}/lib/kernlink/src/launcher SYMBOLIC)
+foreach(part formats launcher)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${part} ${PROJECT_BINARY_DIR}/lib/kernlink/src/${part} SYMBOLIC)
+endforeach()
 
 if(KERNLINK_INSTALL)
   cmake_path(SET folder NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/kernlink)
   install(TARGETS kernlink_interposer DESTINATION ${folder})
   install(DIRECTORY ../manifest ../plugin DESTINATION ${folder}/src/launcher PATTERN CMakeLists.txt EXCLUDE)
+  install(FILES ${PROJECT_SOURCE_DIR}/src/formats/signatures.h DESTINATION ${folder}/src/formats)
 endif()

@@ -2,18 +2,21 @@
 //   1. All passes run side by side, the host's on a placeholder image and into a private file.
 //   2. Their manifests are compared.
 //   3. A device pass that needs repairs, which is rare, runs again.
-//   4. The image is spliced into the host's object, which only now reaches its real path.
+//   4. The image and the link record go into the host's object, which only now reaches its path.
 //   5. The jobs that read the host's output, such as the linker, run in their usual order.
 #include "launcher/compile/clang_build.h"
 
 #include "launcher/compare/verdict.h"
 #include "launcher/compile/dependency_file.h"
 #include "launcher/compile/job_graph.h"
+#include "launcher/compile/link_check.h"
 #include "launcher/compile/messages.h"
 #include "launcher/compile/output_watch.h"
 #include "launcher/compile/pass.h"
 #include "launcher/compile/splice.h"
 #include "process/scheduler.h"
+#include "record/note.h"
+#include "record/summary.h"
 #include "support/error.h"
 #include "support/input_file.h"
 #include "support/output_file.h"
@@ -41,6 +44,8 @@ struct UnitBuild : Unit {
   std::string heldOutput = {};
   std::vector<std::pair<size_t, std::string>> heldRules = {};
   std::string dependencyFile = {};
+  /// The link record. Empty if there is to be none.
+  std::string note = {};
 };
 
 /// Other outputs than plain objects have no section to replace, and sanitizers pad the image.
@@ -48,6 +53,10 @@ bool canSplice(const Job &host) {
   return hasFlag(host.words, {"-emit-obj"}) &&
          !hasFlagStartingWith(
              host.words, {"-flto", "-fembed-bitcode", "-fpass-plugin", "-fsanitize=", "-fthinlto"});
+}
+
+bool writesIr(const Job &host) {
+  return hasFlag(host.words, {"-emit-llvm-bc", "-ffat-lto-objects"});
 }
 
 /// With neither member, the compiler's own driver is to run the command, and nothing is amiss.
@@ -65,8 +74,9 @@ public:
         placeholder("kernlink placeholder " + placeholderPath) {}
 
   llvm::Expected<Attempt> run() {
-    KL_CHECK(prepare());
+    prepare();
     llvm::scope_exit cleanUp([&] { removeUnfinishedOutputs(); });
+    KL_CHECK(writeFiles({{placeholderPath, placeholder}}));
     KL_CHECK(runJobs(jobsBeforeVerdict()));
     if (const std::optional<std::string> reason = whyUnverifiable())
       return Attempt{.whyUnverified = *reason};
@@ -74,7 +84,8 @@ public:
     if (driverMustRun && !firstFailure() && !supervisor.interruption()) {
       llvm::errs() << llvm::join(llvm::make_second_range(verdicts), "");
       cleanUp.release();
-      return Attempt{};
+      KL_TRY(const int status, runDriver());
+      return Attempt{status};
     }
     for (UnitBuild &unit : units)
       if (!driverMustRun && isReady(unit))
@@ -85,9 +96,15 @@ public:
     return Attempt{report()};
   }
 
+  std::string allErrors() const {
+    std::string text;
+    for (const std::optional<process::Outcome> &outcome : outcomes)
+      text += outcome ? outcome->err : "";
+    return text;
+  }
+
 private:
-  llvm::Error prepare() {
-    KL_CHECK(writeFiles({{placeholderPath, placeholder}}));
+  void prepare() {
     driverMustRun = needsDriver(plan, scratch);
     if (options.useCache || !options.cacheFolder.empty()) {
       if (llvm::Error error = HeaderCache::open(options).moveInto(cache))
@@ -102,15 +119,13 @@ private:
       for (const std::string &output : job.outputs)
         if (scratch.holds(output))
           std::ignore = llvm::sys::fs::create_directories(llvm::sys::path::parent_path(output));
-    return llvm::Error::success();
   }
 
   UnitBuild prepareUnit(const Unit &planned) {
     UnitBuild unit{planned};
     const manifest::Request request{.source = unit.source,
                                     .driverArguments = plan.driverArguments,
-                                    .dumpFolder = valueOf(jobs[unit.host].words, "-dumpdir").str(),
-                                    .followsPointers = options.comparesPointees};
+                                    .dumpFolder = valueOf(jobs[unit.host].words, "-dumpdir").str()};
     std::vector<size_t> compiles = unit.devices;
     compiles.insert(compiles.begin(), unit.host);
     for (const size_t index : compiles)
@@ -233,7 +248,7 @@ private:
 
   llvm::Error verifyAndRepair() {
     JobSet repaired;
-    for (const UnitBuild &unit : units) {
+    for (UnitBuild &unit : units) {
       if (!isReady(unit))
         continue;
       const compare::Verdict verdict = judge(unit);
@@ -241,6 +256,9 @@ private:
       if (verdict.rejects) {
         outcomes[unit.host]->status = 1;
         continue;
+      }
+      if (!options.omitsRecord) {
+        KL_TRY(unit.note, record::noteOf(recordOf(unit, !verdict.hasFaults)));
       }
       if (options.printRepairs && !driverMustRun && passes.at(unit.host).answer->registersEarlier)
         verdicts[unit.host] += format("{0}: remark: repaired: its kernels are registered before "
@@ -280,13 +298,58 @@ private:
     const char *obstacle = driverMustRun ? "a compile that Clang's driver must run" : nullptr;
     return compare::reachVerdict(
         *passes.at(unit.witnesses.front()).answer, devices, obstacle,
-        {options.printRepairs, options.warnOnly, options.comparesPointees,
+        {options.printRepairs, options.warnOnly, options.rejectsAnyPointee,
          hasFlag(host, {"-fgpu-rdc"})},
         {hasFlag(host, {"-fcolor-diagnostics"}), !hasFlag(host, {"-fno-caret-diagnostics"})});
   }
 
-  /// The host's output with the real image in it; nothing if a further pass failed.
+  record::Record recordOf(const UnitBuild &unit, bool isVerified) const {
+    std::vector<const manifest::Manifest *> sides;
+    sides.reserve(unit.witnesses.size());
+    for (const size_t witness : unit.witnesses)
+      sides.push_back(&*passes.at(witness).answer);
+    record::Record made{llvm::sys::path::filename(unit.source).str(), isVerified,
+                        hasFlag(jobs[unit.host].words, {"-fgpu-rdc"}),
+                        sides.front()->entities.size()};
+    record::addEntries(sides, made);
+    return made;
+  }
+
+  /// The driver's objects get their records afterwards. If it links, they are one more input.
+  llvm::Expected<int> runDriver() {
+    Words words = command;
+    const bool links = mayLink(expandResponseFiles(command)) && !hasFlag(command, {"--"});
+    if (links && !options.omitsRecord) {
+      std::string text = ".section .note.GNU-stack,\"\",%progbits\n";
+      for (const UnitBuild &unit : units)
+        text += record::assemblyFor(unit.note);
+      words.insert(words.end(), {"-x", "assembler", scratch.newPath(".s")});
+      KL_CHECK(writeFiles({{words.back(), text}}));
+    }
+    KL_TRY(const int status, runInView({words}, supervisor));
+    for (const UnitBuild &unit : units)
+      if (status == 0 && !links && !options.omitsRecord)
+        KL_CHECK(record::addNote(plan.jobs[unit.host].outputs.front(), unit.note));
+    return status;
+  }
+
+  /// The host's output with the real image and the record in it; nothing if a further pass failed.
   llvm::Expected<std::optional<std::string>> finishedOutput(const UnitBuild &unit) {
+    // Only the compiler can add to its IR.
+    const bool isCompiledAgain = !unit.note.empty() && writesIr(jobs[unit.host]);
+    if (isCompiledAgain) {
+      passes.at(unit.host).request.assembly = record::assemblyFor(unit.note);
+      KL_CHECK(runJobs({unit.host}));
+      if (!succeeded(unit.host))
+        return std::nullopt;
+    }
+    KL_TRY(std::optional<std::string> output, outputWithImage(unit));
+    if (!output || isCompiledAgain || unit.note.empty())
+      return output;
+    return record::withNote(*output, unit.note).value_or(*output);
+  }
+
+  llvm::Expected<std::optional<std::string>> outputWithImage(const UnitBuild &unit) {
     KL_TRY(std::string output, readFile(unit.heldOutput));
     if (unit.imageFlag.empty())
       return output;
@@ -410,7 +473,15 @@ llvm::Expected<Attempt> attempt(const Words &command, const Options &options) {
     return Attempt{.whyUnverified = llvm::toString(plan.takeError())};
   if (plan->units.empty())
     return Attempt{};
-  return ClangBuild(command, options, std::move(*plan), supervisor, scratch, slots).run();
+  ClangBuild build(command, options, std::move(*plan), supervisor, scratch, slots);
+  llvm::Expected<Attempt> result = build.run();
+  if (result && result->status.value_or(0) == 0 && result->whyUnverified.empty())
+    return result;
+  const std::string error = result ? "" : llvm::toString(result.takeError());
+  KL_CHECK(scratch.checkRoom(error + build.allErrors()));
+  if (!error.empty())
+    return fail("{0}", error);
+  return result;
 }
 
 } // namespace

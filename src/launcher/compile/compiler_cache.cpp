@@ -4,6 +4,7 @@
 #include "launcher/compile/plugins.h"
 #include "launcher/compile/programs.h"
 #include "process/workspace.h"
+#include "record/encoding.h"
 #include "support/error.h"
 #include "support/output_file.h"
 
@@ -17,8 +18,9 @@ namespace {
 
 /// All that decides what the launcher makes of a compile, besides the compile itself.
 std::string cacheTag(const Options &options) {
-  return format("kernlink-{0}-{1}-{2}-{3}-{4:x-}", KERNLINK_VERSION, options.warnOnly,
-                options.printRepairs, options.comparesPointees,
+  return format("kernlink-{0}-{1}-{2}-{3}-{4}-{5}-{6:x-}", KERNLINK_VERSION, options.warnOnly,
+                options.printRepairs, options.rejectsAnyPointee, options.isStrict,
+                options.omitsRecord ? 0 : record::kVersion,
                 llvm::xxh3_64bits(llvm::join(installedPlugins(), "/")));
 }
 

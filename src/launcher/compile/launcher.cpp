@@ -4,7 +4,9 @@
 #include "launcher/compile/clang_build.h"
 #include "launcher/compile/compiler_cache.h"
 #include "launcher/compile/gpu_sources.h"
+#include "launcher/compile/link_check.h"
 #include "launcher/compile/nvcc.h"
+#include "launcher/compile/output_watch.h"
 #include "launcher/compile/plugin_build.h"
 #include "launcher/compile/programs.h"
 #include "launcher/compile/wrapper.h"
@@ -23,7 +25,7 @@ llvm::Expected<std::optional<int>> build(const Words &command, const Options &op
     return 0;
   }
   const Program program = identify(command.front());
-  const Words words = expandOptionsFiles(command);
+  const Words words = program == Program::Nvcc ? ownFlagsOf(command) : expandOptionsFiles(command);
   if (!mayGenerateGpuCode(words))
     return std::nullopt;
   if (hasFlag(words, {"-E"}) && isAskedByCache())
@@ -48,10 +50,33 @@ llvm::Expected<std::optional<int>> build(const Words &command, const Options &op
   }
 }
 
+llvm::Expected<std::optional<int>> buildAndCheckLink(const Words &command, const Options &options) {
+  const Words words = expandOptionsFiles(command);
+  if (options.buildsPlugin || !mayLink(words))
+    return build(command, options);
+  const OutputWatch outputs(command);
+  KL_TRY(std::optional<int> status, build(command, options));
+  if (!status) {
+    process::Supervisor supervisor;
+    KL_TRY(status, runInView({command}, supervisor));
+  }
+  if (status != 0)
+    return status;
+  for (const std::string &output : outputs.written()) {
+    if (checkLink(output, words, options))
+      continue;
+    status = 1;
+    // An archive may have members that exist nowhere else.
+    if (!isArchiver(command.front()))
+      process::removeOutput(output);
+  }
+  return status;
+}
+
 } // namespace
 
 int launch(const Words &command, const Options &options) {
-  llvm::Expected<std::optional<int>> status = build(command, options);
+  llvm::Expected<std::optional<int>> status = buildAndCheckLink(command, options);
   if (!status) {
     printError(llvm::toString(status.takeError()));
     return 1; // As a compiler that fails.

@@ -25,9 +25,9 @@ std::string describeFailure(const std::string &compiler, const Job &job,
                                   : format("with exit code {0}", outcome.status));
 }
 
-void warnUnverified(llvm::StringRef reason) {
-  llvm::errs() << "kernlink-cc: warning: this compile is not verified: " << printable(reason)
-               << '\n';
+void reportUnverified(llvm::StringRef work, llvm::StringRef reason, bool isError) {
+  llvm::errs() << format("kernlink-cc: {0}: this {1} is not verified: {2}\n",
+                         isError ? "error" : "warning", work, printable(reason));
 }
 
 } // namespace kernlink::launcher

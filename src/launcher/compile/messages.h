@@ -9,7 +9,7 @@ namespace kernlink::launcher {
 std::string describeFailure(const std::string &compiler, const Job &job,
                             const process::Outcome &outcome);
 
-/// Warns that a compile with GPU code is about to run, or ran, without being verified.
-void warnUnverified(llvm::StringRef reason);
+/// Says that a "compile" or a "link" with GPU code ran without being verified.
+void reportUnverified(llvm::StringRef work, llvm::StringRef reason, bool isError);
 
 } // namespace kernlink::launcher

@@ -57,19 +57,11 @@ std::vector<std::string> outputsOf(const Words &words) {
   return outputs;
 }
 
-/// nvcc's own flags: with those from the environment, and without those for the programs it runs.
-Words ownFlagsOf(Words command) {
-  const auto flagsIn = [](const char *variable) {
-    llvm::SmallVector<llvm::StringRef> flags;
-    llvm::SplitString(getenv(variable), flags);
-    return Words(flags.begin(), flags.end());
-  };
-  const Words first = flagsIn("NVCC_PREPEND_FLAGS");
-  command.insert(command.begin() + 1, first.begin(), first.end());
-  llvm::append_range(command, flagsIn("NVCC_APPEND_FLAGS"));
+/// Without the flags for the programs that nvcc runs, such as `-Xcompiler @host.rsp`.
+Words withoutPassedOn(const Words &command) {
   Words words;
   bool isPassedOn = false;
-  for (const std::string &word : expandOptionsFiles(command)) {
+  for (const std::string &word : command) {
     const bool passesOn =
         !isPassedOn && !llvm::is_contained(word, '=') &&
         (word.starts_with("-X") || (word.starts_with("--") && word.ends_with("-options")));
@@ -89,12 +81,13 @@ llvm::Expected<nvcc::Listing> askForSteps(const Words &command, const Words &wor
 }
 
 nvcc::BuildOptions buildOptionsFor(const Words &words, const Options &options) {
-  return {{options.printRepairs, options.warnOnly, options.comparesPointees},
+  return {{options.printRepairs, options.warnOnly, options.rejectsAnyPointee},
           {nvccValue(words, {"-MT", "--dependency-target-name"}),
            hasFlag(words, {"-MMD", "--generate-nonsystem-dependencies-with-compile"}),
            hasFlag(words, {"-MP", "--generate-dependency-targets"})},
           options.jobs,
-          hasFlag(words, {"-v", "--verbose"})};
+          hasFlag(words, {"-v", "--verbose"}),
+          !options.omitsRecord};
 }
 
 } // namespace
@@ -122,6 +115,18 @@ Words expandOptionsFiles(const Words &command) {
   return expandResponseFiles(words);
 }
 
+Words ownFlagsOf(Words command) {
+  const auto flagsIn = [](const char *variable) {
+    llvm::SmallVector<llvm::StringRef> flags;
+    llvm::SplitString(getenv(variable), flags);
+    return Words(flags.begin(), flags.end());
+  };
+  const Words first = flagsIn("NVCC_PREPEND_FLAGS");
+  command.insert(command.begin() + 1, first.begin(), first.end());
+  llvm::append_range(command, flagsIn("NVCC_APPEND_FLAGS"));
+  return withoutPassedOn(expandOptionsFiles(withoutPassedOn(command)));
+}
+
 llvm::Expected<std::optional<int>> buildWithNvcc(const Words &command, const Options &options) {
   const Words words = ownFlagsOf(command);
   const std::vector<std::string> outputs = outputsOf(words);
@@ -135,12 +140,21 @@ llvm::Expected<std::optional<int>> buildWithNvcc(const Words &command, const Opt
   KL_TRY(process::Scratch scratch, process::Scratch::create());
 
   nvcc::Result built;
+  const auto checkRoom = [&] {
+    llvm::Error error = scratch.checkRoom(built.outcome.err + built.whyUnverified);
+    if (error)
+      llvm::for_each(outputs, process::removeOutput);
+    return error;
+  };
   if (llvm::Expected<nvcc::Listing> listing = askForSteps(command, words, supervisor, scratch)) {
     KL_TRY(built, nvcc::runSteps(*listing, buildOptionsFor(words, options), supervisor, scratch));
     llvm::errs() << built.outcome.err;
     KL_CHECK(print(built.outcome.out));
+    if (built.outcome.status != 0 || !built.whyUnverified.empty())
+      KL_CHECK(checkRoom());
   } else {
     built.whyUnverified = llvm::toString(listing.takeError());
+    KL_CHECK(checkRoom());
     KL_TRY(built.outcome.status, runInView(scratch.command(command), supervisor));
   }
   if (built.outcome.status > 128 || supervisor.interruption())

@@ -11,7 +11,9 @@ void exportOptions(const Options &options) {
   };
   set(kPrintRepairsVariable, options.printRepairs);
   set(kWarnOnlyVariable, options.warnOnly);
-  set(kPointeesVariable, options.comparesPointees);
+  set(kPointeesVariable, options.rejectsAnyPointee);
+  set(kStrictVariable, options.isStrict);
+  set(kNoRecordVariable, options.omitsRecord);
   set(kJobsVariable, options.jobs != 0, std::to_string(options.jobs));
   set(kCacheVariable, options.useCache);
   set(kCacheFolderVariable, !options.cacheFolder.empty(), options.cacheFolder);

@@ -10,7 +10,10 @@ struct Options {
   bool buildsPlugin = false;
   bool printRepairs = false;
   bool warnOnly = false;
-  bool comparesPointees = false;
+  bool rejectsAnyPointee = false;
+  /// What is not verified is an error.
+  bool isStrict = false;
+  bool omitsRecord = false;
   /// The most passes to run at once; 0 for as many as there are cores.
   unsigned jobs = 0;
   bool useCache = false;
@@ -23,6 +26,8 @@ struct Options {
 inline constexpr const char *kPrintRepairsVariable = "KERNLINK_PRINT_REPAIRS";
 inline constexpr const char *kWarnOnlyVariable = "KERNLINK_WARN_ONLY";
 inline constexpr const char *kPointeesVariable = "KERNLINK_POINTEES";
+inline constexpr const char *kStrictVariable = "KERNLINK_STRICT";
+inline constexpr const char *kNoRecordVariable = "KERNLINK_NO_RECORD";
 inline constexpr const char *kJobsVariable = "KERNLINK_JOBS";
 inline constexpr const char *kCacheVariable = "KERNLINK_CACHE";
 inline constexpr const char *kCacheFolderVariable = "KERNLINK_CACHE_DIR";

@@ -5,6 +5,7 @@
 #include "launcher/compile/messages.h"
 #include "launcher/compile/nvcc.h"
 #include "launcher/compile/object_check.h"
+#include "launcher/compile/programs.h"
 #include "process/workspace.h"
 #include "support/error.h"
 #include "support/input_file.h"
@@ -20,6 +21,11 @@ namespace {
 /// An unknown program may follow any compiler's habits, so these are more than it will write.
 std::vector<std::string> possibleOutputs(const Words &words) {
   std::vector<std::string> paths;
+  if (isArchiver(words.front()))
+    if (const auto archive =
+            llvm::find_if(words, [](const std::string &word) { return word.ends_with(".a"); });
+        archive != words.end())
+      return {*archive};
   for (size_t i = 1; i < words.size(); ++i) {
     llvm::StringRef word = words[i];
     if (llvm::is_contained({"-o", "--output", "--output-file"}, word) && i + 1 < words.size())
@@ -86,36 +92,43 @@ OutputWatch::OutputWatch(const Words &command) : words(expandOptionsFiles(comman
     stamps[path] = stampOf(path);
 }
 
+std::vector<std::string> OutputWatch::written() const {
+  std::vector<std::string> paths;
+  for (const auto &[path, before] : stamps)
+    if (const std::string now = stampOf(path); !now.empty() && now != before)
+      paths.push_back(path);
+  return paths;
+}
+
 llvm::Expected<int> OutputWatch::check(std::string reason, const Options &options,
                                        process::Supervisor &supervisor) const {
-  std::vector<std::string> written;
+  std::vector<std::string> objects;
   bool hasOtherForm = false;
-  for (const auto &[path, before] : stamps) {
-    if (const std::string now = stampOf(path); now.empty() || now == before)
-      continue;
+  for (const std::string &path : written()) {
     if (isMachineCode(path))
-      written.push_back(path);
+      objects.push_back(path);
     else
       hasOtherForm |= showsGpuCode(path);
   }
   ObjectCheck check{.mayHaveGpuCode = false};
-  if (!written.empty() && !lacksImageOnPurpose(words))
-    KL_CHECK(checkObjects(written, supervisor).moveInto(check));
+  if (!objects.empty() && !lacksImageOnPurpose(words))
+    KL_CHECK(checkObjects(objects, supervisor).moveInto(check));
   if (hasOtherForm) {
     check.mayHaveGpuCode = true;
     check.whyIncomplete = "it is not an object file with machine code";
   }
 
-  const bool fails = (!check.faults.empty() && !options.warnOnly) || supervisor.interruption();
+  bool fails = (!check.faults.empty() && !options.warnOnly) || supervisor.interruption();
   if (!reason.empty() && !supervisor.interruption() &&
       (check.mayHaveGpuCode || !gpuSources(words).empty())) {
     if (!check.whyIncomplete.empty())
       reason += "; nor could all its output be checked: " + check.whyIncomplete;
-    warnUnverified(reason);
+    reportUnverified("compile", reason, options.isStrict);
+    fails |= options.isStrict;
   }
   llvm::errs() << renderFaults(check.faults, options.warnOnly ? "warning" : "error");
   if (fails)
-    llvm::for_each(written, process::removeOutput);
+    llvm::for_each(written(), process::removeOutput);
   return fails ? 1 : 0;
 }
 

@@ -14,8 +14,11 @@ public:
   /// Before the command runs, so that a file which it does not write is left alone.
   explicit OutputWatch(const Words &command);
 
+  /// The files that it has written since.
+  std::vector<std::string> written() const;
+
   /// After it succeeded. Gives the exit status, and removes a faulty output. If there is GPU code,
-  /// warns that it is not verified, unless `reason` is empty.
+  /// says that it is not verified, unless `reason` is empty.
   llvm::Expected<int> check(std::string reason, const Options &options,
                             process::Supervisor &supervisor) const;
 

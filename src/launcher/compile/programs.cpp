@@ -37,6 +37,10 @@ Program identify(const std::string &word) {
   return programNamed(real.c_str(), word.c_str());
 }
 
+bool isArchiver(const std::string &word) {
+  return nameMatches(word.c_str(), "?(*-)ar?(-+([0-9.]))");
+}
+
 bool mayGenerateGpuCode(const Words &command) {
   const char *word = command.front().c_str();
   Program program = identify(word);

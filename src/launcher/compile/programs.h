@@ -12,6 +12,8 @@ std::string locate(const std::string &word);
 /// A script is Other, whatever its name.
 Program identify(const std::string &word);
 
+bool isArchiver(const std::string &word);
+
 /// False if the command is sure to compile no CUDA or HIP.
 bool mayGenerateGpuCode(const Words &command);
 

@@ -8,6 +8,7 @@
 
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 namespace kernlink::manifest {
 namespace {
@@ -22,15 +23,16 @@ auto fields(Is<Step> auto &x) { return std::tie(x.scope, x.offset); }
 auto fields(Is<Site> auto &x) { return std::tie(x.noun, x.place, x.begin, x.end); }
 auto fields(Is<Member> auto &x) { return std::tie(x.name, x.bitOffset, x.layout, x.place); }
 auto fields(Is<Layout> auto &x) {
-  return std::tie(x.shape, x.type, x.bits, x.members, x.place, x.spelling, x.pointee);
+  return std::tie(x.shape, x.type, x.bits, x.members, x.place, x.spelling, x.pointee, x.isCopied,
+                  x.note);
 }
 auto fields(Is<Entity> auto &x) {
   return std::tie(x.isKernel, x.symbol, x.identity, x.sites, x.place, x.instantiation, x.values,
-                  x.isUsedByHost, x.isInternal);
+                  x.isUsedByHost, x.isInternal, x.hostSymbol, x.hasOwnHandle, x.isLaunched);
 }
 auto fields(Is<Manifest> auto &x) {
-  return std::tie(x.entities, x.layouts, x.externals, x.isIncomplete, x.needsFullParse,
-                  x.registersEarlier);
+  return std::tie(x.entities, x.layouts, x.references, x.externals, x.isIncomplete,
+                  x.needsFullParse, x.registersEarlier);
 }
 auto fields(Is<Repair> auto &x) { return std::tie(x.from, x.to); }
 auto fields(Is<InputFile> auto &x) { return std::tie(x.path, x.device, x.inode); }
@@ -38,8 +40,8 @@ auto fields(Is<HeaderInputs> auto &x) {
   return std::tie(x.files, x.folders, x.absent, x.spellings, x.isReusable);
 }
 auto fields(Is<Request> auto &x) {
-  return std::tie(x.repairs, x.source, x.driverArguments, x.dumpFolder, x.followsPointers,
-                  x.leadingText, x.usesHeader, x.spellings);
+  return std::tie(x.repairs, x.source, x.driverArguments, x.dumpFolder, x.assembly, x.leadingText,
+                  x.usesHeader, x.spellings);
 }
 
 template <class T> void write(json::OStream &out, const T &value) {
@@ -93,6 +95,25 @@ template <class T> bool read(const json::Value &in, T &value) {
 
 } // namespace
 
+void markCopied(uint64_t index, std::vector<Layout> &layouts) {
+  if (std::exchange(layouts[index].isCopied, true))
+    return;
+  for (const Member &member : layouts[index].members)
+    if (!layouts[member.layout].isScalar())
+      markCopied(member.layout, layouts);
+}
+
+bool sharesPointees(llvm::StringRef function) {
+  if (!function.consume_front("cuda") && !function.consume_front("hip") &&
+      !function.consume_front("cu"))
+    return false;
+  return (function.starts_with("Memcpy") && !function.contains("Peer") &&
+          !function.contains("DtoD")) ||
+         llvm::is_contained(
+             {"MallocManaged", "MallocHost", "HostAlloc", "HostMalloc", "HostGetDevicePointer"},
+             function);
+}
+
 template <class Message> std::string encode(const Message &message) {
   std::string text;
   llvm::raw_string_ostream stream(text);
@@ -120,10 +141,15 @@ template <class Message> llvm::Expected<Message> load(llvm::StringRef path) {
 }
 
 template <class Message> llvm::Error save(llvm::StringRef path, const Message &message) {
-  return llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
+  std::error_code error;
+  llvm::raw_fd_ostream out(path, error);
+  if (!error) {
     out << encode(message);
-    return llvm::Error::success();
-  });
+    out.close();
+    error = out.error();
+  }
+  out.clear_error(); // Or it would end the process.
+  return error ? llvm::createFileError(path, error) : llvm::Error::success();
 }
 
 #define KL_INSTANTIATE(Message)                                                                    \

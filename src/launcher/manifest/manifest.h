@@ -63,9 +63,23 @@ struct Layout {
   /// How code outside any function names it, if it is a class of the user's own.
   std::string spelling = {};
   /// For a pointer or reference, whose shape is Integer: the index of what it points to, if that is
-  /// known and was asked for. These indices may form cycles.
+  /// known. These indices may form cycles.
   uint64_t pointee = kNoLayout;
+  /// Host code in this file copies values of this type to or from a GPU, or shares them with one.
+  bool isCopied = false;
+  /// Why it differs from the other side's, where the source does not show that.
+  std::string note = {};
+
+  bool isScalar() const { return shape == Shape::Integer || shape == Shape::Float; }
+  bool isPointer() const { return shape == Shape::Integer && type == "pointer"; }
 };
+
+/// Sets Layout::isCopied for a type, and for the classes and arrays that it holds.
+void markCopied(uint64_t index, std::vector<Layout> &layouts);
+
+/// Whether the runtime function of this name moves the data that its arguments point to between the
+/// host and a GPU, or lets both reach it.
+bool sharesPointees(llvm::StringRef function);
 
 /// A kernel or device variable that the host registers, or that the device side defines.
 struct Entity {
@@ -83,11 +97,19 @@ struct Entity {
   bool isUsedByHost = false;
   /// No other file can name it.
   bool isInternal = false;
+  /// The host's symbol for it. Empty if it means nothing in another file.
+  std::string hostSymbol = {};
+  /// Other files may have it too, but the linker leaves each its own handle.
+  bool hasOwnHandle = false;
+  /// For a reference to a kernel: it is launched, and not only named.
+  bool isLaunched = false;
 };
 
 struct Manifest {
   std::vector<Entity> entities;
   std::vector<Layout> layouts;
+  /// The kernels and variables that it uses and leaves to another file, by Entity::hostSymbol.
+  std::vector<Entity> references;
   /// The device functions and variables that the module uses but does not define.
   std::vector<std::string> externals;
   /// The host has a kernel or variable whose registration or declaration we could not find.
@@ -129,8 +151,8 @@ struct Request {
   std::vector<std::string> driverArguments = {};
   /// The -dumpdir that the driver adds to them when it links.
   std::string dumpFolder = {};
-  /// Whether to fill in Layout::pointee.
-  bool followsPointers = false;
+  /// Assembly to add to the module.
+  std::string assembly = {};
   /// When precompiling: the text that stands in for the main file. The answer is HeaderInputs.
   std::string leadingText = {};
   /// Whether the pass starts from a header that we precompiled, and its HeaderInputs::spellings.

@@ -11,6 +11,8 @@
 
 #include "launcher/nvcc/comparison.h"
 #include "process/scheduler.h"
+#include "record/note.h"
+#include "record/summary.h"
 #include "support/error.h"
 #include "support/input_file.h"
 #include "support/output_file.h"
@@ -35,6 +37,11 @@ Command withEnvironment(const Listing &listing, Words words, const process::Scra
   Command command = scratch.command(std::move(words));
   llvm::append_range(command.environment, listing.environment);
   return command;
+}
+
+Outcome failureOf(llvm::Error error) {
+  return {.status = 1,
+          .err = format("kernlink-cc: error: {0}\n", printable(llvm::toString(std::move(error))))};
 }
 
 class Build {
@@ -148,9 +155,7 @@ private:
     });
     const std::string rule = makeRule(sides, steps[unit.compile].output, options.rule);
     if (llvm::Error error = writeFiles({{step.output, rule}}))
-      return {.status = 1,
-              .err =
-                  format("kernlink-cc: error: {0}\n", printable(llvm::toString(std::move(error))))};
+      return failureOf(std::move(error));
     return {};
   }
 
@@ -167,8 +172,7 @@ private:
   }
 
   void addProbes(const Unit &unit) {
-    Comparison &comparison =
-        comparisons.emplace_back(listing, unit, texts, scratch, options.policy.comparesPointees);
+    Comparison &comparison = comparisons.emplace_back(listing, unit, texts, scratch);
     addProbe({taskOf[unit.frontEnd], taskOf[unit.stubWriter]}, /*isLong=*/true,
              [&comparison](const Outcome *previous) { return comparison.probeHost(previous); });
     for (size_t i = 0; i < unit.devices.size(); ++i)
@@ -188,7 +192,11 @@ private:
           .value_or(Outcome{1});
     };
     if (std::optional<Sides> sides = canJudge ? comparison.finish(runProbe) : std::nullopt) {
-      addVerdict(*sides, *compiled);
+      const bool agree = addVerdict(*sides, *compiled);
+      if (options.writesRecord && compiled->status == 0)
+        if (llvm::Error error =
+                addRecord(unit, *sides, agree && comparison.whyUnverified().empty()))
+          *compiled = failureOf(std::move(error));
       result.sources.emplace_back(std::move(*sides)).unit = index;
     }
     if (result.whyUnverified.empty())
@@ -197,7 +205,8 @@ private:
       process::removeOutput(steps[unit.compile].output);
   }
 
-  void addVerdict(const Sides &sides, Outcome &compiled) const {
+  /// Gives whether the sides agree.
+  bool addVerdict(const Sides &sides, Outcome &compiled) const {
     std::vector<compare::DeviceSide> devices;
     devices.reserve(sides.devices.size());
     for (const Sides::Device &device : sides.devices)
@@ -211,6 +220,25 @@ private:
     compiled.err += verdict.text;
     if (verdict.rejects)
       compiled.status = 1;
+    return !verdict.hasFaults;
+  }
+
+  llvm::Error addRecord(const Unit &unit, const Sides &sides, bool isVerified) {
+    const Step &compile = steps[unit.compile];
+    const Words &frontEnd = steps[unit.frontEnd].words;
+    record::Record made{llvm::sys::path::filename(valueOf(frontEnd, "--orig_src_file_name")).str(),
+                        isVerified, hasFlag(frontEnd, {"--device-c"}), sides.registrations};
+    record::addEntries({&sides.host}, made);
+    KL_TRY(const std::string note, record::noteOf(made));
+    if (!hasFlagStartingWith(expandResponseFiles(compile.words), {"-flto"}))
+      return record::addNote(compile.output, note);
+    // A link-time optimizer keeps only what the compiler itself wrote.
+    const std::string header = scratch.newPath(".h");
+    KL_CHECK(writeFiles({{header, format("__asm__(R\"({0})\");\n", record::assemblyFor(note))}}));
+    KL_TRY(const Outcome outcome, supervisor.run(throughShell(
+                                      compile.line + " " + shellLine({"-w", "-include", header}))));
+    return outcome.status == 0 ? llvm::Error::success()
+                               : fail("cannot add the link record: {0}", outcome.err);
   }
 
   /// What the steps printed, in nvcc's order, and the exit status.

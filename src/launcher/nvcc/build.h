@@ -13,6 +13,7 @@ struct BuildOptions {
   RuleOptions rule = {};
   unsigned jobs = 0;
   bool isVerbose = false;
+  bool writesRecord = false;
 };
 
 struct Result {

@@ -5,6 +5,8 @@
 #include "launcher/nvcc/device_side.h"
 #include "launcher/nvcc/host_side.h"
 #include "launcher/nvcc/listing.h"
+#include "launcher/nvcc/real_offsets.h"
+#include "launcher/nvcc/reconcile.h"
 #include "launcher/nvcc/sides.h"
 #include "process/workspace.h"
 
@@ -15,7 +17,7 @@ public:
   using Runner = llvm::function_ref<process::Outcome(const Words &)>;
 
   Comparison(const Listing &listing, const Unit &unit, PreprocessedFiles &texts,
-             process::Scratch &scratch, bool followsPointers);
+             process::Scratch &scratch);
 
   /// Each gives a command to run, and after its outcome the next, until it gives none. The host's
   /// needs cudafe++ and Unit::stubWriter to be done, and a device's needs its own front end.
@@ -29,20 +31,35 @@ public:
   const std::string &whyUnverified() const { return obstacle; }
 
 private:
+  /// A parameter or variable that both sides have.
+  struct Value {
+    const manifest::Entity &entity;
+    const manifest::Member &onHost;
+    manifest::Member &onDevice;
+    bool isEmpty = false;
+    uint64_t realBits = 0;
+  };
+
   struct Device {
     size_t step = 0;
     std::string target;
     std::string object;
     std::set<std::string> widened = {};
     std::optional<DeviceSide> side = {};
+    /// Its layouts that have nvcc's real offsets.
+    std::set<uint64_t> measured = {};
   };
 
+  llvm::Expected<std::optional<Words>> startHostProbe(const ProbeExtras &extras);
   llvm::Expected<std::optional<Words>> advanceHost(const process::Outcome *previous);
   llvm::Expected<std::optional<Words>> advanceDevice(Device &device,
                                                      const process::Outcome *previous);
   std::optional<Words> commandOrEnd(llvm::Expected<std::optional<Words>> next);
   void reconcile(size_t which, Runner run);
-  void holdToRealSizes(DeviceSide &device);
+  void measure(const Device &device, Runner run);
+  void holdToRealOffsets(Device &device, const Alignment &alignment, Runner run);
+  void forEachValue(DeviceSide &device, llvm::function_ref<void(const Value &)> visit);
+  void holdToRealSizes(Device &device);
   void restoreHostNames(const manifest::Manifest &device);
   void adoptDeviceNames(const manifest::Manifest &device);
 
@@ -50,12 +67,14 @@ private:
   const Unit &unit;
   PreprocessedFiles &texts;
   process::Scratch &scratch;
-  const bool followsPointers;
+  /// The host compiler's command, with what its response files hold.
+  const Words compile;
 
   Places places;
   HostProbe hostProbe;
   Words hostCommand;
   std::optional<HostSide> host;
+  std::optional<RealOffsets> realOffsets;
   std::vector<Device> devices;
   size_t probesDone = 0;
   std::string obstacle;

@@ -64,10 +64,16 @@ llvm::Error DebugObject::readTables() {
         llvm::is_contained({".eh_frame", ".sframe"}, sections[section.info].name))
       continue;
     elf::forEachRelocation(section, [&](const elf::Relocation &relocation) {
-      if (const uint32_t i = relocation.getSymbol(); i < names.size())
-        references.push_back({{section.info, relocation.r_offset},
-                              {table.sectionIndex(i), table[i].st_value + relocation.r_addend},
-                              names[i]});
+      const uint32_t i = relocation.getSymbol();
+      if (i >= names.size())
+        return;
+      references.push_back({{section.info, relocation.r_offset},
+                            {table.sectionIndex(i), table[i].st_value + relocation.r_addend},
+                            names[i],
+                            relocation.getType() == llvm::ELF::R_X86_64_PLT32 ||
+                                relocation.getType() == llvm::ELF::R_AARCH64_CALL26});
+      if (table[i].st_shndx == llvm::ELF::SHN_UNDEF)
+        undefined.try_emplace(names[i]);
     });
   }
   return llvm::Error::success();
@@ -79,6 +85,11 @@ void DebugObject::findDefinitions() {
       const llvm::DWARFDie die(unit.get(), &entry);
       if (die.getTag() == dw::DW_TAG_variable && die.find(dw::DW_AT_const_value))
         constants.push_back(die);
+      if ((die.getTag() == dw::DW_TAG_variable || die.getTag() == dw::DW_TAG_subprogram) &&
+          die.find(dw::DW_AT_declaration))
+        if (const auto symbol = undefined.find(die.getName(llvm::DINameKind::LinkageName));
+            symbol != undefined.end())
+          symbol->second = die;
       if (const std::optional<Address> address = addressOf(die))
         if (const auto symbol = symbols.find(*address); symbol != symbols.end())
           symbol->second.definition = die;

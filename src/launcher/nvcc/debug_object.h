@@ -26,6 +26,7 @@ public:
     /// In code, the offset may be a few bytes off. The section is 0 if it is undefined.
     Address to;
     llvm::StringRef symbol;
+    bool isCall = false;
   };
 
   static llvm::Expected<DebugObject> open(const std::string &path);
@@ -37,6 +38,8 @@ public:
   std::map<Address, Symbol> symbols;
   /// Those of code and data, without the tables for unwinding.
   std::vector<Reference> references;
+  /// The symbols that it refers to and does not define. GCC describes each, and Clang none.
+  std::map<llvm::StringRef, llvm::DWARFDie> undefined;
   /// The variables for which GCC gives a value in place of an address.
   std::vector<llvm::DWARFDie> constants;
 

@@ -2,6 +2,7 @@
 //   __b_4Base                             a base class
 //   __b_4Base_member                      a member of a base whose padding is in use; this may
 //                                         be any of these traces again
+//   __outer_member                        likewise, of a [[no_unique_address]] member
 //   __T3                                  `this` in a closure, and any other member without a name
 //   __dummy_empty8, __nv_no_debug_dummy…  padding
 #include "launcher/nvcc/device_side.h"
@@ -11,6 +12,8 @@
 #include "launcher/nvcc/reconcile.h"
 #include "launcher/nvcc/type_table.h"
 #include "support/error.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 namespace kernlink::nvcc {
 namespace {
@@ -28,7 +31,7 @@ bool isClosureName(StringRef name) {
 /// Whether the name, or what follows the prefixes of the bases that it came from, starts so.
 bool isTrace(StringRef name, StringRef start) {
   return name.starts_with(start) ||
-         (name.starts_with(kLoweredBasePrefix) && name.contains("_" + start.str()));
+         (name.starts_with(kLoweredPrefix) && name.contains("_" + start.str()));
 }
 
 bool isBaseOfType(StringRef name, StringRef tag) {
@@ -37,7 +40,7 @@ bool isBaseOfType(StringRef name, StringRef tag) {
   if (tag.empty() || !name.consume_back(tag))
     return false;
   name.consume_back(std::to_string(tag.size()));
-  return name.starts_with("__") && (name.ends_with(kLoweredBasePrefix) || name.ends_with("__v_"));
+  return name.starts_with(kLoweredPrefix) && (name.ends_with("__b_") || name.ends_with("__v_"));
 }
 
 void raise(Layout &layout, const std::vector<Layout> &layouts, Places &places) {
@@ -78,17 +81,28 @@ llvm::StringMap<std::vector<uint64_t>> sizesIn(StringRef code) {
 
 } // namespace
 
-llvm::Expected<DeviceSide> readDeviceSide(const std::string &object, StringRef code, Places &places,
-                                          bool followsPointers) {
+std::vector<std::string> externalSymbolsIn(StringRef code) {
+  std::vector<std::string> symbols;
+  // As in `.extern .entry child` and `.extern .global .align 4 .b8 table[16];`.
+  for (StringRef line : llvm::split(code, '\n'))
+    if (line.consume_front(".extern ") && !line.starts_with(".func") &&
+        !line.starts_with(".shared"))
+      symbols.push_back(line.split('[').first.rtrim("(; ").rsplit(' ').second.str());
+  return symbols;
+}
+
+llvm::Expected<DeviceSide> readDeviceSide(const std::string &object, StringRef code,
+                                          Places &places) {
   KL_TRY(const DebugObject opened, DebugObject::open(object));
   DeviceSide side{{}, sizesIn(code)};
-  TypeTable types(places, followsPointers);
+  TypeTable types(places);
   for (const auto &[address, symbol] : opened.symbols) {
     if (!symbol.definition)
       return fail("the host compiler does not describe '{0}'", symbol.name);
     side.manifest.entities.emplace_back(types.entityFor(symbol.definition)).symbol = symbol.name;
   }
-  KL_TRY(side.manifest.layouts, types.take());
+  KL_CHECK(types.checkComplete());
+  side.manifest.layouts = types.take();
   for (Layout &layout : side.manifest.layouts)
     raise(layout, side.manifest.layouts, places);
   return side;

@@ -12,8 +12,11 @@ struct DeviceSide {
   llvm::StringMap<std::vector<uint64_t>> realSizes;
 };
 
+/// The kernels and variables that the PTX leaves to another file.
+std::vector<std::string> externalSymbolsIn(llvm::StringRef code);
+
 /// `code` is what cicc wrote. If that is not PTX, there are no real sizes.
 llvm::Expected<DeviceSide> readDeviceSide(const std::string &object, llvm::StringRef code,
-                                          Places &places, bool followsPointers);
+                                          Places &places);
 
 } // namespace kernlink::nvcc

@@ -8,7 +8,9 @@
 // No edit adds a line, so the line markers stay true.
 #include "launcher/nvcc/host_probe.h"
 
+#include "launcher/nvcc/copy_calls.h"
 #include "launcher/nvcc/token_reader.h"
+#include "support/demangle.h"
 #include "support/error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -45,9 +47,26 @@ void takeThroughBrace(TokenReader &reader) {
       reader.takeList();
 }
 
+/// C++ for the address of the kernel or variable with this symbol.
+std::string addressOfSymbol(StringRef symbol) {
+  const std::string spelled = demangled(symbol);
+  StringRef name = spelled;
+  if (!name.ends_with(")"))
+    return format("__builtin_addressof(::{0})", name);
+  size_t start = name.size() - 1;
+  for (int depth = 1; depth > 0 && start > 0;) {
+    --start;
+    depth += (name[start] == ')') - (name[start] == '(');
+  }
+  const StringRef parameters = name.substr(start);
+  name = name.take_front(start);
+  name.consume_front("void ");
+  return format("static_cast<void (*){0}>(&::{1})", parameters, name);
+}
+
 class HostRewriter {
 public:
-  explicit HostRewriter(StringRef text) : text(text) {}
+  HostRewriter(StringRef text, const ProbeExtras &extras) : text(text) { probe.extras = extras; }
 
   llvm::Expected<HostProbe> rewrite(const Stub &stub) {
     StringRef stubInclude;
@@ -71,6 +90,8 @@ public:
     for (size_t i = 0; i < probe.lambdas.size(); ++i)
       probe.source += format("template <class W> W {0}{1}(W &&w) {{ return static_cast<W &&>(w); }",
                              kLambdaPrefix, i);
+    if (probe.extras.marksCopies)
+      markCopies();
     probe.source += '\n';
     const char *copied = text.begin();
     for (const auto &[start, edit] : edits) {
@@ -115,6 +136,18 @@ private:
       while (!llvm::is_contained({"", "<", "("}, reader.peek()))
         reader.take();
       probe.instantiatedByName.insert(reader.last().str());
+    }
+  }
+
+  void markCopies() {
+    for (const StringRef name : {kCopiedMark, kAllocatedMark})
+      probe.source += format("template <class T> T *{0}(T *p) {{ return p; } template <class T> "
+                             "T &&{0}(T &&v) {{ return static_cast<T &&>(v); }",
+                             name);
+    for (const auto [expression, isAllocated] : copiedArgumentsIn(text)) {
+      replace(expression.take_front(0),
+              format(" ::{0}(", isAllocated ? kAllocatedMark : kCopiedMark));
+      replace(expression.take_back(0), ")");
     }
   }
 
@@ -192,6 +225,9 @@ private:
                       "extern constexpr auto {0}{1} = __kernlink_find_{1}<{3}>(0);\n",
                       kEntryPrefix, number, entry.hostName, entry.kernelPointerType);
     }
+    for (const auto [number, symbol] : llvm::enumerate(probe.extras.named))
+      table += format("extern constexpr auto {0}{1} = {2};\n", kNamedPrefix, number,
+                      addressOfSymbol(symbol));
     return table;
   }
 
@@ -205,8 +241,9 @@ private:
 
 } // namespace
 
-llvm::Expected<HostProbe> makeHostProbe(StringRef hostText, const Stub &stub) {
-  return HostRewriter(hostText).rewrite(stub);
+llvm::Expected<HostProbe> makeHostProbe(StringRef hostText, const Stub &stub,
+                                        const ProbeExtras &extras) {
+  return HostRewriter(hostText, extras).rewrite(stub);
 }
 
 Words hostProbeCommand(Words compile, StringRef hostFile, bool isClang, const std::string &source,

@@ -16,6 +16,18 @@ inline constexpr llvm::StringRef kLambdaPrefix = "__kernlink_lambda_";
 /// With a number N: the address of what registration N names, or null if the host has no kernel
 /// of that signature.
 inline constexpr llvm::StringRef kEntryPrefix = "__kernlink_entry_";
+/// With a number N: the address of ProbeExtras::named[N].
+inline constexpr llvm::StringRef kNamedPrefix = "__kernlink_named_";
+/// Function templates that give back an argument of cudaMemcpy and its kin, or of an allocator.
+inline constexpr llvm::StringRef kCopiedMark = "__kernlink_copied";
+inline constexpr llvm::StringRef kAllocatedMark = "__kernlink_allocated";
+
+/// What the two sides can be compared without.
+struct ProbeExtras {
+  bool marksCopies = true;
+  /// Symbols of other files, whose declarations the probe is to describe.
+  std::vector<std::string> named = {};
+};
 
 /// On the host, a lambda for the device becomes a struct with a member for each capture.
 struct HostLambda {
@@ -34,9 +46,11 @@ struct HostProbe {
   std::vector<std::string> registered;
   /// The function templates that are instantiated explicitly, and so perhaps for other files.
   std::set<std::string> instantiatedByName;
+  ProbeExtras extras;
 };
 
-llvm::Expected<HostProbe> makeHostProbe(llvm::StringRef hostText, const Stub &stub);
+llvm::Expected<HostProbe> makeHostProbe(llvm::StringRef hostText, const Stub &stub,
+                                        const ProbeExtras &extras);
 
 /// The command that compiles the probe, from the one that compiles `hostFile`.
 Words hostProbeCommand(Words compile, llvm::StringRef hostFile, bool isClang,

@@ -26,8 +26,8 @@ std::optional<size_t> numberAfter(StringRef prefix, StringRef name, size_t limit
 class HostReader {
 public:
   HostReader(const DebugObject &object, const HostProbe &probe, const PreprocessedText &text,
-             Places &places, bool followsPointers)
-      : object(object), probe(probe), text(text), places(places), types(places, followsPointers) {}
+             Places &places)
+      : object(object), probe(probe), text(text), places(places), types(places) {}
 
   llvm::Expected<HostSide> read() {
     followReferences();
@@ -51,12 +51,18 @@ public:
                    numberAfter(kLambdaPrefix, nameOf(symbol.definition), probe.lambdas.size()))
         lambdas.emplace(types.indexOf(typeOf(symbol.definition)), &probe.lambdas[*number]);
     }
-    KL_TRY(side.manifest.layouts, types.take());
+    KL_CHECK(types.checkComplete());
+    addReferences();
+    const std::vector<uint64_t> copied = copiedLayouts();
+    side.manifest.layouts = types.take();
+    for (const uint64_t index : copied)
+      manifest::markCopied(index, side.manifest.layouts);
     for (auto [index, layout] : llvm::enumerate(side.manifest.layouts)) {
       const auto lambda = lambdas.find(index);
       if (layout.type == "__nv_dl_wrapper_t" || layout.type == "__nv_hdl_wrapper_t")
         makeClosure(index, lambda == lambdas.end() ? nullptr : lambda->second);
-      else if (layout.shape == manifest::Shape::Struct && layout.place.inSystemHeader)
+      side.asDeclared.push_back(layout);
+      if (layout.shape == manifest::Shape::Struct && layout.place.inSystemHeader)
         layout.spelling.clear();
     }
     for (Entity &entity : side.manifest.entities)
@@ -84,10 +90,14 @@ private:
               : numberAfter(kEntryPrefix, holder->second.name, probe.registered.size());
       if (entry)
         entries[reference.to] = {probe.registered[*entry], typeOf(holder->second.definition)};
+      else if (holder != object.symbols.end() && holder->second.name.starts_with(kNamedPrefix))
+        namedPointers[reference.symbol] = canonical(typeOf(holder->second.definition));
       else if (reference.symbol == kKernelMark)
         kernels.insert(reference.from.first);
       else if (reference.to.first != reference.from.first)
         uses[reference.to.first].push_back(reference.from);
+      if (reference.isCall && reference.to.first == 0)
+        called.insert(reference.symbol);
     }
   }
 
@@ -105,7 +115,60 @@ private:
     Entity &entity = side.manifest.entities.emplace_back(types.entityFor(symbol.definition));
     const auto registered = entries.find(address);
     entity.symbol = registered == entries.end() ? symbol.name : registered->second.deviceName;
+    // The names of internal entities hold a hash of the file's path.
+    const bool isInternal =
+        llvm::any_of(std::initializer_list<StringRef>{"_GLOBAL__N", "_INTERNAL_", "__nv_static_"},
+                     [&](StringRef mark) { return StringRef(entity.symbol).contains(mark); });
+    entity.hasOwnHandle = symbol.binding == llvm::ELF::STB_LOCAL;
+    if (!isInternal && !entity.hasOwnHandle)
+      entity.hostSymbol = symbol.name;
+    else if (!isInternal && entity.isKernel)
+      entity.hostSymbol = entity.symbol;
     return entity;
+  }
+
+  /// A host function that shares its name with a kernel gets in too. No file defines a kernel with
+  /// its symbol, so it is never compared.
+  void addReferences() {
+    const llvm::StringMap<bool> names = text.deviceNames();
+    for (auto [symbol, declaration] : object.undefined) {
+      const std::string name = plainName(symbol);
+      if (!names.contains(name))
+        continue;
+      if (const llvm::DWARFDie pointer = namedPointers.lookup(symbol); pointer && !declaration) {
+        const llvm::DWARFDie pointee = canonical(typeOf(pointer));
+        declaration =
+            pointee && pointee.getTag() == llvm::dwarf::DW_TAG_subroutine_type ? pointee : pointer;
+      }
+      if (!declaration) {
+        side.undescribed.push_back(symbol.str());
+        continue;
+      }
+      Entity &reference = side.manifest.references.emplace_back(types.entityFor(declaration));
+      reference.hostSymbol = symbol;
+      reference.isLaunched = called.contains(symbol);
+      if (!reference.isKernel)
+        reference.values.front().name = name;
+      if (!reference.isKernel && names.lookup(name))
+        reference.values.front().layout = types.indexOf(typeOf(canonical(typeOf(declaration))));
+    }
+  }
+
+  std::vector<uint64_t> copiedLayouts() {
+    const auto pointeeOf = [](llvm::DWARFDie type) {
+      type = canonical(type);
+      return type && type.getTag() == llvm::dwarf::DW_TAG_pointer_type ? typeOf(type)
+                                                                       : llvm::DWARFDie();
+    };
+    std::vector<uint64_t> copied;
+    for (const auto &[address, symbol] : object.symbols) {
+      const StringRef name = symbol.definition ? nameOf(symbol.definition) : "";
+      if (!name.starts_with(kCopiedMark) && !name.starts_with(kAllocatedMark))
+        continue;
+      const llvm::DWARFDie type = pointeeOf(typeOf(symbol.definition));
+      copied.push_back(types.indexOf(name.starts_with(kCopiedMark) ? type : pointeeOf(type)));
+    }
+    return copied;
   }
 
   void addKernel(Address address, const DebugObject::Symbol &symbol) {
@@ -185,6 +248,9 @@ private:
     for (const uint64_t closure : closuresIn(entity, side.manifest.layouts))
       if (const auto site = sites.find(closure); site != sites.end())
         entity.sites.push_back(site->second);
+    // On the host, a lambda's captures are part of the name.
+    if (entity.hasOwnHandle && !entity.sites.empty())
+      entity.hostSymbol.clear();
     entity.identity = identityOf(entity);
   }
 
@@ -199,6 +265,9 @@ private:
   std::set<uint64_t> kernels;
   std::map<uint64_t, std::vector<Address>> uses;
   std::map<Address, Entry> entries;
+  /// By undefined symbol.
+  llvm::StringMap<llvm::DWARFDie> namedPointers;
+  std::set<StringRef> called;
   /// By the closure's layout.
   std::map<uint64_t, manifest::Site> sites;
 };
@@ -206,10 +275,9 @@ private:
 } // namespace
 
 llvm::Expected<HostSide> readHostSide(const std::string &object, const HostProbe &probe,
-                                      const PreprocessedText &text, Places &places,
-                                      bool followsPointers) {
+                                      const PreprocessedText &text, Places &places) {
   KL_TRY(const DebugObject opened, DebugObject::open(object));
-  return HostReader(opened, probe, text, places, followsPointers).read();
+  return HostReader(opened, probe, text, places).read();
 }
 
 } // namespace kernlink::nvcc

@@ -14,10 +14,14 @@ struct HostSide {
   std::set<std::string> dispensable;
   /// For each kernel's symbol, the name that the host compiler gives it.
   llvm::StringMap<std::string> ownSymbols;
+  /// The manifest's layouts before any is made to look like the device's. Each class has its
+  /// spelling, also if it is from a system header.
+  std::vector<manifest::Layout> asDeclared;
+  /// The references that the probe did not describe, and that ProbeExtras::named could.
+  std::vector<std::string> undescribed;
 };
 
 llvm::Expected<HostSide> readHostSide(const std::string &object, const HostProbe &probe,
-                                      const PreprocessedText &text, Places &places,
-                                      bool followsPointers);
+                                      const PreprocessedText &text, Places &places);
 
 } // namespace kernlink::nvcc

@@ -3,7 +3,6 @@
 #include "support/input_file.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringMap.h>
 
 namespace kernlink::nvcc {
 namespace {
@@ -105,6 +104,34 @@ bool PreprocessedText::declaresDeviceVariable(const std::string &file, uint64_t 
   const auto has = [&](StringRef attribute) { return llvm::is_contained(attributes, attribute); };
   return reader.last() == name && !has("shared") &&
          (has("device") || has("constant") || has("managed"));
+}
+
+StringRef PreprocessedText::declarationAt(const std::string &file, uint64_t line) const {
+  const std::optional<size_t> start = offsetOf(file, line);
+  return start
+             ? text.slice(text.take_front(*start).find_last_of(";{}") + 1, text.find('\n', *start))
+             : StringRef();
+}
+
+llvm::StringMap<bool> PreprocessedText::deviceNames() const {
+  llvm::StringMap<bool> names;
+  for (const StringRef space : {"global", "device", "constant", "managed"}) {
+    const std::string attribute = "__attribute__((" + space.str() + "))";
+    for (size_t at = 0; (at = text.find(attribute, at)) != StringRef::npos;) {
+      TokenReader reader(text.substr(at += attribute.size()));
+      std::vector<StringRef> words;
+      while (!llvm::is_contained({"", "(", ";", "=", "{"}, reader.take())) {
+        if (reader.last() == "__attribute__")
+          takeAttribute(reader);
+        else if (isIdentifier(reader.last()))
+          words.push_back(reader.last());
+      }
+      if (space == "global" || reader.last() != "(")
+        for (const StringRef word : words)
+          names[word] |= space == "managed";
+    }
+  }
+  return names;
 }
 
 const PreprocessedText &PreprocessedFiles::at(const std::string &path) {

@@ -3,6 +3,8 @@
 
 #include "launcher/nvcc/token_reader.h"
 
+#include <llvm/ADT/StringMap.h>
+
 #include <deque>
 #include <map>
 
@@ -33,6 +35,13 @@ public:
 
   /// Whether that line declares `name` as __device__, __constant__ or __managed__.
   bool declaresDeviceVariable(const std::string &file, uint64_t line, llvm::StringRef name) const;
+
+  /// That line, from the start of the declaration that it begins in.
+  llvm::StringRef declarationAt(const std::string &file, uint64_t line) const;
+
+  /// The plain names of all kernels and device variables, among a few other words of their
+  /// declarations. The value says whether it is __managed__.
+  llvm::StringMap<bool> deviceNames() const;
 
 private:
   /// The lines between two markers.

@@ -26,35 +26,68 @@ bool isSameLambda(const Site &host, const manifest::Place &device, const Preproc
                       [&](LambdaLines lines) { return lines.body == host.end.front().offset; });
 }
 
-bool isBase(const Member &member) { return member.name.starts_with(kBasePrefix); }
-
-size_t countNamed(const Layout &layout, const std::string &name) {
-  return std::ranges::count(layout.members, name, &Member::name);
+/// Whether the device has a part's members in place of the part, or the other way round.
+bool isRegrouped(const Layout &host, const Layout &device) {
+  const auto basesOf = [](const Layout &layout) {
+    std::vector<StringRef> names;
+    for (const Member &member : layout.members)
+      if (isBase(member))
+        names.emplace_back(member.name);
+    return names;
+  };
+  return basesOf(host) != basesOf(device) || llvm::any_of(device.members, [&](const Member &each) {
+           return each.name.starts_with(kLoweredPrefix) && !isMadeUpName(each.name) &&
+                  std::ranges::find(host.members, each.name, &Member::name) == host.members.end();
+         });
 }
 
-/// Replaces a base that the other side does not have in that form with its members.
-bool dissolveLoneBase(Layout &layout, const std::vector<Layout> &layouts, const Layout &other) {
-  const auto base = llvm::find_if(layout.members, [&](const Member &member) {
-    return isBase(member) && countNamed(layout, member.name) != countNamed(other, member.name);
+/// Replaces the first struct that `isLone` accepts with its members.
+bool dissolveOne(Layout &layout, const std::vector<Layout> &layouts,
+                 llvm::function_ref<bool(const Member &)> isLone) {
+  const auto part = llvm::find_if(layout.members, [&](const Member &member) {
+    return layouts[member.layout].shape == Shape::Struct && isLone(member);
   });
-  if (base == layout.members.end())
+  if (part == layout.members.end())
     return false;
-  std::vector<Member> inner = layouts[base->layout].members;
+  std::vector<Member> inner = layouts[part->layout].members;
   for (Member &member : inner)
-    member.bitOffset += base->bitOffset;
-  layout.members.insert(layout.members.erase(base), inner.begin(), inner.end());
+    member.bitOffset += part->bitOffset;
+  layout.members.insert(layout.members.erase(part), inner.begin(), inner.end());
   return true;
 }
 
-void restoreInheritedNames(const Layout &host, Layout &device) {
-  for (Member &member : device.members) {
-    StringRef best;
-    for (const Member &known : host.members)
-      if (member.name.starts_with(kLoweredBasePrefix) && known.name.size() > best.size() &&
-          member.name.ends_with("_" + known.name))
-        best = known.name;
-    if (!best.empty())
-      member.name = best;
+bool dissolveOneWithoutTwin(Layout &layout, const std::vector<Layout> &layouts, const Layout &other,
+                            const std::vector<Layout> &otherLayouts) {
+  return dissolveOne(layout, layouts, [&](const Member &member) {
+    const Layout &type = layouts[member.layout];
+    const bool hasOwnName = std::ranges::count(layout.members, member.name, &Member::name) == 1 &&
+                            std::ranges::count(other.members, member.name, &Member::name) == 1;
+    return llvm::none_of(other.members, [&](const Member &twin) {
+      const Layout &twinType = otherLayouts[twin.layout];
+      return twinType.shape == Shape::Struct && twinType.type == type.type &&
+             ((hasOwnName && twin.name == member.name) ||
+              (twin.bitOffset == member.bitOffset && twinType.bits == type.bits));
+    });
+  });
+}
+
+/// The prefix of such a member has no clear end, so its name is one of the host's that fits.
+void restoreInnerNames(const Layout &host, Layout &device) {
+  for (const bool mustBeInPlace : {true, false}) {
+    for (Member &member : device.members) {
+      StringRef best;
+      for (const Member &known : host.members) {
+        const auto isTwin = [&](const Member &other) {
+          return other.name == known.name && other.bitOffset == known.bitOffset;
+        };
+        if (member.name.starts_with(kLoweredPrefix) && known.name.size() > best.size() &&
+            member.name.ends_with("_" + known.name) && llvm::none_of(device.members, isTwin) &&
+            (!mustBeInPlace || member.bitOffset == known.bitOffset))
+          best = known.name;
+      }
+      if (!best.empty())
+        member.name = best;
+    }
   }
 }
 
@@ -65,21 +98,21 @@ public:
 
   void add(uint64_t host, uint64_t device) {
     if (host < hostLayouts.size() && device < deviceLayouts.size() &&
-        seen.emplace(host, device).second)
+        result.pairs.emplace(host, device).second)
       pending.emplace_back(host, device);
   }
 
-  std::set<std::string> run() {
+  Alignment run() {
     for (; !pending.empty(); pending.pop_front())
       align(hostLayouts[pending.front().first], deviceLayouts[pending.front().second]);
-    return std::move(tooNarrow);
+    return std::move(result);
   }
 
 private:
   void align(Layout &host, Layout &device) {
     if (host.shape == Shape::Integer && host.bits == 128 && device.bits == 64 &&
         device.spelling.starts_with(kLongPrefix))
-      tooNarrow.insert(device.spelling);
+      result.tooNarrow.insert(device.spelling);
     add(host.pointee, device.pointee);
     if (host.shape == Shape::Struct && device.shape == Shape::Struct)
       device.spelling = host.spelling;
@@ -90,16 +123,21 @@ private:
       for (auto [onHost, onDevice] : llvm::zip(host.members, device.members))
         if (onHost.name.empty())
           onHost.name = onDevice.name;
-    } else if (!isOpaque(host)) {
-      while (dissolveLoneBase(host, hostLayouts, device) ||
-             dissolveLoneBase(device, deviceLayouts, host)) {
+    } else if (!isOpaque(host) && isRegrouped(host, device)) {
+      while (dissolveOne(host, hostLayouts, isBase) || dissolveOne(device, deviceLayouts, isBase) ||
+             dissolveOneWithoutTwin(host, hostLayouts, device, deviceLayouts) ||
+             dissolveOneWithoutTwin(device, deviceLayouts, host, hostLayouts)) {
       }
-      restoreInheritedNames(host, device);
+      restoreInnerNames(host, device);
     }
     std::vector<Member> rest = device.members;
     for (const Member &member : host.members) {
-      if (const auto twin = std::ranges::find(rest, member.name, &Member::name);
-          twin != rest.end()) {
+      auto twin = llvm::find_if(rest, [&](const Member &other) {
+        return other.name == member.name && other.bitOffset == member.bitOffset;
+      });
+      if (twin == rest.end())
+        twin = std::ranges::find(rest, member.name, &Member::name);
+      if (twin != rest.end()) {
         add(member.layout, twin->layout);
         rest.erase(twin);
       }
@@ -108,12 +146,13 @@ private:
 
   std::vector<Layout> &hostLayouts;
   std::vector<Layout> &deviceLayouts;
-  std::set<std::pair<uint64_t, uint64_t>> seen;
   std::deque<std::pair<uint64_t, uint64_t>> pending;
-  std::set<std::string> tooNarrow;
+  Alignment result;
 };
 
 } // namespace
+
+bool isBase(const Member &member) { return member.name.starts_with(kBasePrefix); }
 
 bool isMadeUpName(StringRef name) {
   return name.consume_front("__T") && !name.empty() && name.ltrim("0123456789").empty();
@@ -184,7 +223,7 @@ void identifyLambdas(const manifest::Manifest &host, manifest::Manifest &device,
 }
 
 bool holdsData(const Layout &layout, const std::vector<Layout> &layouts) {
-  if (layout.shape == Shape::Integer || layout.shape == Shape::Float || isOpaque(layout))
+  if (layout.isScalar() || isOpaque(layout))
     return true;
   if (layout.shape == Shape::Array)
     return layout.bits != 0 && holdsData(layouts[layout.members.front().layout], layouts);
@@ -203,7 +242,7 @@ void dropEmptyMembers(manifest::Manifest &side) {
 bool takeDifferentNumbers(const Entity &onHost, const manifest::Manifest &host,
                           const Entity &onDevice, const manifest::Manifest &device) {
   const auto isNumber = [](const Layout *layout) {
-    return (layout->shape == Shape::Integer || layout->shape == Shape::Float) && layout->bits != 0;
+    return layout->isScalar() && layout->bits != 0;
   };
   return llvm::any_of(llvm::zip(onHost.values, onDevice.values), [&](const auto &values) {
     const Layout *a = &host.layouts[std::get<0>(values).layout];
@@ -216,7 +255,7 @@ bool takeDifferentNumbers(const Entity &onHost, const manifest::Manifest &host,
   });
 }
 
-std::set<std::string> alignMembers(manifest::Manifest &host, manifest::Manifest &device) {
+Alignment alignMembers(manifest::Manifest &host, manifest::Manifest &device) {
   Aligner aligner(host, device);
   for (const auto [entity, partner] : llvm::zip(host.entities, compare::pairEntities(host, device)))
     if (partner)

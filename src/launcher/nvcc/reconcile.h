@@ -9,7 +9,10 @@
 
 namespace kernlink::nvcc {
 
-inline constexpr llvm::StringRef kLoweredBasePrefix = "__b_";
+/// How the name starts of each member that nvcc has moved out of a base or another member.
+inline constexpr llvm::StringRef kLoweredPrefix = "__";
+
+bool isBase(const manifest::Member &member);
 
 /// Whether nvcc's front end gave this name to something that has none.
 bool isMadeUpName(llvm::StringRef name);
@@ -34,8 +37,14 @@ bool holdsData(const manifest::Layout &layout, const std::vector<manifest::Layou
 bool takeDifferentNumbers(const manifest::Entity &onHost, const manifest::Manifest &host,
                           const manifest::Entity &onDevice, const manifest::Manifest &device);
 
-/// Makes both sides name and group members alike. Returns the device's `long long` typedefs that
-/// stand where the host has 128 bits.
-std::set<std::string> alignMembers(manifest::Manifest &host, manifest::Manifest &device);
+struct Alignment {
+  /// The layouts that stand in the same place on the host and on the device.
+  std::set<std::pair<uint64_t, uint64_t>> pairs;
+  /// The device's `long long` typedefs that stand where the host has 128 bits.
+  std::set<std::string> tooNarrow;
+};
+
+/// Makes both sides name and group members alike.
+Alignment alignMembers(manifest::Manifest &host, manifest::Manifest &device);
 
 } // namespace kernlink::nvcc

@@ -13,6 +13,8 @@ struct Sides {
 
   /// An index into Listing::units.
   size_t unit = 0;
+  /// How many kernels and variables nvcc has the host register.
+  size_t registrations = 0;
   manifest::Manifest host = {};
   /// In the order of Unit::devices.
   std::vector<Device> devices = {};

@@ -48,9 +48,7 @@ std::string usualSpelling(StringRef name) {
 }
 
 /// For a canonical type.
-bool isNumber(DWARFDie type) {
-  return type && (type.getTag() == DW_TAG_base_type || type.getTag() == DW_TAG_typedef);
-}
+bool isDescribed(DWARFDie type) { return type && !type.find(DW_AT_declaration); }
 
 /// Empty if code outside a function cannot name it.
 std::string qualifiedName(DWARFDie record) {
@@ -132,7 +130,7 @@ manifest::Place TypeTable::placeOf(DWARFDie declaration) {
 
 Member TypeTable::memberFor(DWARFDie declaration) {
   const DWARFDie type = canonical(typeOf(declaration));
-  if (!type || type.find(DW_AT_declaration))
+  if (!isDescribed(type))
     undescribed = nameOf(type ? type : declaration);
   // GCC numbers the parameters of a pack, as in "values#1".
   return {nameOf(declaration).split('#').first.str(), 0, indexOf(type), placeOf(declaration)};
@@ -140,7 +138,8 @@ Member TypeTable::memberFor(DWARFDie declaration) {
 
 manifest::Entity TypeTable::entityFor(DWARFDie definition) {
   manifest::Entity entity;
-  entity.isKernel = definition.getTag() == DW_TAG_subprogram;
+  entity.isKernel =
+      definition.getTag() == DW_TAG_subprogram || definition.getTag() == DW_TAG_subroutine_type;
   entity.isUsedByHost = true;
   entity.place = placeOf(definition);
   if (!entity.isKernel)
@@ -155,15 +154,19 @@ manifest::Entity TypeTable::entityFor(DWARFDie definition) {
   return entity;
 }
 
-llvm::Expected<std::vector<Layout>> TypeTable::take() {
+llvm::Error TypeTable::checkComplete() const {
+  if (!undescribed.empty())
+    return fail("the host compiler does not describe the type of '{0}'", undescribed);
+  return llvm::Error::success();
+}
+
+std::vector<Layout> TypeTable::take() {
   while (!pointers.empty()) {
     const auto [pointer, type] = pointers.back();
     pointers.pop_back();
     const uint64_t pointee = indexOf(type);
     layouts[pointer].pointee = pointee;
   }
-  if (!undescribed.empty())
-    return fail("the host compiler does not describe the type of '{0}'", undescribed);
   return std::move(layouts);
 }
 
@@ -180,8 +183,7 @@ uint64_t TypeTable::indexOf(DWARFDie type) {
     return known->second;
   const uint64_t index = add(describe(type));
   indices[type.getOffset()] = index;
-  if (layouts[index].type == "pointer" && layouts[index].shape == Shape::Integer &&
-      (followsPointers || isNumber(canonical(typeOf(type)))))
+  if (layouts[index].isPointer() && isDescribed(canonical(typeOf(type))))
     pointers.emplace_back(index, typeOf(type));
   return index;
 }
@@ -251,12 +253,13 @@ void TypeTable::addMembers(DWARFDie record, Layout &layout) {
       continue;
     Member member = memberFor(child);
     member.bitOffset = bitOffsetOf(child);
+    // Where a virtual base lies is not stated, so only the size of the whole can be compared.
+    if (!isDescribed(canonical(typeOf(child))) ||
+        (isBase && (child.find(DW_AT_virtuality) || isOpaque(layouts[member.layout])))) {
+      layout = opaque(layout, layout.bits);
+      return;
+    }
     if (isBase) {
-      // Where a virtual base lies is not stated, so only the size of the whole can be compared.
-      if (child.find(DW_AT_virtuality) || isOpaque(layouts[member.layout])) {
-        layout = opaque(layout, layout.bits);
-        return;
-      }
       member.name = baseName(layouts[member.layout]);
       member.place = layout.place;
     } else if (child.find(DW_AT_bit_size)) {

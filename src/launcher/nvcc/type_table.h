@@ -26,21 +26,21 @@ llvm::StringRef nameOf(llvm::DWARFDie declaration);
 llvm::DWARFDie canonical(llvm::DWARFDie type);
 bool isConstant(llvm::DWARFDie type);
 
-/// A Layout::spelling is the name as the debug information has it, with a struct's scopes. A
-/// pointer to a number is always followed.
+/// A Layout::spelling is the name as the debug information has it, with a struct's scopes.
 class TypeTable {
 public:
-  TypeTable(Places &places, bool followsPointers)
-      : places(places), followsPointers(followsPointers) {}
+  explicit TypeTable(Places &places) : places(places) {}
 
   uint64_t indexOf(llvm::DWARFDie type);
   manifest::Place placeOf(llvm::DWARFDie declaration);
   manifest::Member memberFor(llvm::DWARFDie declaration);
-  /// The kernel or variable, with its place and values but no symbol.
+  /// The kernel or variable, with its place and values but no symbol. A function's type does for a
+  /// kernel, and a pointer's for a variable.
   manifest::Entity entityFor(llvm::DWARFDie definition);
 
-  /// Fails if a value's type is not described in full.
-  llvm::Expected<std::vector<manifest::Layout>> take();
+  /// Fails if a type that was asked for so far is not described in full.
+  llvm::Error checkComplete() const;
+  std::vector<manifest::Layout> take();
 
 private:
   uint64_t add(manifest::Layout layout);
@@ -49,7 +49,6 @@ private:
   void addMembers(llvm::DWARFDie record, manifest::Layout &layout);
 
   Places &places;
-  const bool followsPointers;
   std::vector<manifest::Layout> layouts;
   llvm::DenseMap<uint64_t, uint64_t> indices;
   /// The pointers whose pointee is still to be described.

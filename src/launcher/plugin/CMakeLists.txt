@@ -11,9 +11,9 @@ set(KERNLINK_CLANG_ROOTS "/usr/lib/llvm-*;/usr/lib64/llvm*;/usr/lib/llvm/*;/usr/
 # It links to nothing: LLVM and Clang are those of the compiler that loads it. All its symbols are
 # bound at once, so that a Clang which lacks one refuses it and does not crash later.
 function(kernlink_add_plugin target release headers)
-  add_library(${target} MODULE device_variables.cpp entities.cpp identity.cpp layout.cpp origin.cpp
-                               plugin.cpp precompiled.cpp registration.cpp repair.cpp unit_id.cpp
-                               ../manifest/manifest.cpp)
+  add_library(${target} MODULE copied_types.cpp device_variables.cpp entities.cpp identity.cpp layout.cpp
+                               origin.cpp plugin.cpp precompiled.cpp registration.cpp repair.cpp
+                               unit_id.cpp ../manifest/manifest.cpp)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_include_directories(${target} SYSTEM PRIVATE ${headers})
   target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti $<$<CONFIG:Release>:-O1>)

@@ -2,6 +2,7 @@
 // types in the order in which it first mangles them.
 #include "launcher/plugin/entities.h"
 
+#include "launcher/plugin/copied_types.h"
 #include "launcher/plugin/identity.h"
 #include "launcher/plugin/layout.h"
 #include "launcher/plugin/origin.h"
@@ -13,6 +14,7 @@
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 
 namespace kernlink::plugin {
@@ -22,13 +24,16 @@ namespace {
 struct Symbol {
   llvm::StringRef name;
   const clang::Decl *decl;
+  /// Its stub or its copy on the host.
+  const llvm::GlobalValue *onHost = nullptr;
 };
 
 std::vector<Symbol> registeredSymbols(clang::CodeGenerator &generator) {
   std::vector<Symbol> symbols;
   for (const Registration &registration : registrationsOf(*generator.GetModule()))
-    symbols.push_back(
-        {registration.deviceName, generator.GetDeclForMangledName(registration.hostName)});
+    symbols.push_back({registration.deviceName,
+                       generator.GetDeclForMangledName(registration.hostName),
+                       generator.GetModule()->getNamedValue(registration.hostName)});
   return symbols;
 }
 
@@ -83,16 +88,52 @@ llvm::StringSet<> lastingVariables(const llvm::Module &module) {
   return names;
 }
 
+bool isCalled(const llvm::Value &value) {
+  return llvm::any_of(value.uses(), [](const llvm::Use &use) {
+    const auto *call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+    return call && call->isCallee(&use);
+  });
+}
+
+/// The kernels and device variables that the module names but does not define.
+std::vector<manifest::Entity> referencesOf(clang::CodeGenerator &generator, LayoutTable &layouts) {
+  std::vector<manifest::Entity> references;
+  for (const llvm::GlobalObject &global : generator.GetModule()->global_objects()) {
+    const auto *decl = llvm::dyn_cast_or_null<clang::ValueDecl>(
+        global.isDeclarationForLinker() ? generator.GetDeclForMangledName(global.getName())
+                                        : nullptr);
+    if (!decl)
+      continue;
+    manifest::Entity reference;
+    reference.isKernel = isKernel(decl);
+    if (reference.isKernel) {
+      reference.isLaunched = isCalled(global);
+      for (const clang::ParmVarDecl *parameter : decl->getAsFunction()->parameters())
+        reference.values.push_back(layouts.memberFor(*parameter));
+    } else if (llvm::isa<clang::VarDecl>(decl) && !decl->hasAttr<clang::CUDASharedAttr>() &&
+               (decl->hasAttr<clang::CUDADeviceAttr>() ||
+                decl->hasAttr<clang::CUDAConstantAttr>())) {
+      reference.values.push_back(layouts.memberFor(*decl));
+    } else {
+      continue;
+    }
+    reference.hostSymbol = global.getName();
+    reference.place = placeOf(decl->getASTContext().getSourceManager(), decl->getLocation());
+    references.push_back(std::move(reference));
+  }
+  return references;
+}
+
 } // namespace
 
 manifest::Manifest describeModule(clang::CompilerInstance &compiler,
-                                  clang::CodeGenerator &generator, const DeviceVariables &variables,
-                                  bool followsPointers) {
+                                  clang::CodeGenerator &generator,
+                                  const DeviceVariables &variables) {
   const clang::ASTContext &context = compiler.getASTContext();
   const clang::SourceManager &sources = compiler.getSourceManager();
   const llvm::Module &module = *generator.GetModule();
   const bool isDevice = compiler.getLangOpts().CUDAIsDevice;
-  LayoutTable layouts(context, followsPointers);
+  LayoutTable layouts(context);
   manifest::Manifest result;
 
   const std::vector<Symbol> symbols =
@@ -111,8 +152,12 @@ manifest::Manifest describeModule(clang::CompilerInstance &compiler,
     } else if (const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(decl);
                variable && isDeviceVariable(*variable->getMostRecentDecl())) {
       decl = variable = variable->getDefinition() ? variable->getDefinition() : variable;
+      // What the host registers must be there, used or not. In relocatable code, though, an
+      // internal variable has a name that can be exported only if the host uses it.
       entity.isUsedByHost = isDevice ? lasting.contains(symbol.name)
-                                     : context.CUDADeviceVarODRUsedByHost.contains(variable);
+                                     : context.CUDADeviceVarODRUsedByHost.contains(variable) ||
+                                           variable->isExternallyVisible() ||
+                                           !compiler.getLangOpts().GPURelocatableDeviceCode;
       entity.instantiation = placeOf(sources, variable->getPointOfInstantiation());
       entity.values.push_back(layouts.memberFor(*variable));
     } else {
@@ -121,10 +166,16 @@ manifest::Manifest describeModule(clang::CompilerInstance &compiler,
     }
     entity.symbol = symbol.name;
     entity.isInternal = !llvm::cast<clang::ValueDecl>(decl)->isExternallyVisible();
+    if (symbol.onHost && !symbol.onHost->hasLocalLinkage() && !entity.isInternal)
+      entity.hostSymbol = symbol.onHost->getName();
     entity.place = placeOf(sources, decl->getLocation());
     identify(*llvm::cast<clang::ValueDecl>(decl), compiler.getPreprocessor(), entity);
     result.entities.push_back(std::move(entity));
   }
+  result.references = referencesOf(generator, layouts);
+  if (!isDevice)
+    for (const clang::QualType type : copiedTypes(generator))
+      layouts.markCopied(type);
   result.layouts = layouts.take();
   for (const llvm::GlobalObject &global : module.global_objects())
     if (isDevice && global.isDeclaration() && !global.use_empty() &&

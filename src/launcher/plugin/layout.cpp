@@ -60,7 +60,7 @@ uint64_t LayoutTable::indexOf(clang::QualType type) {
     return known->second;
   const uint64_t index = add(describe(type));
   indices[type.getTypePtr()] = index;
-  if (followsPointers && (type->isPointerType() || type->isReferenceType()))
+  if (type->isPointerType() || type->isReferenceType())
     if (const clang::QualType pointee = type->getPointeeType();
         !pointee->isFunctionType() && !pointee->isIncompleteType())
       pointers.emplace_back(index, pointee);

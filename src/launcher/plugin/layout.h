@@ -10,11 +10,12 @@ namespace kernlink::plugin {
 /// Describes the bytes of types, each type once.
 class LayoutTable {
 public:
-  LayoutTable(const clang::ASTContext &context, bool followsPointers)
-      : context(context), followsPointers(followsPointers) {}
+  explicit LayoutTable(const clang::ASTContext &context) : context(context) {}
 
   /// A parameter, variable or field, at offset 0.
   manifest::Member memberFor(const clang::ValueDecl &decl);
+
+  void markCopied(clang::QualType type) { manifest::markCopied(indexOf(type), layouts); }
 
   std::vector<manifest::Layout> take();
 
@@ -26,7 +27,6 @@ private:
   void addFields(const clang::CXXRecordDecl &record, manifest::Layout &layout);
 
   const clang::ASTContext &context;
-  const bool followsPointers;
   /// The layouts of pointers that are still to be followed, and the types that they point to.
   std::vector<std::pair<uint64_t, clang::QualType>> pointers;
   std::vector<manifest::Layout> layouts;

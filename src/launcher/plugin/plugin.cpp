@@ -11,6 +11,7 @@
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <llvm/IR/Module.h>
 
 namespace kernlink::plugin {
 namespace {
@@ -62,13 +63,14 @@ private:
     clang::DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
     const bool wereSuppressed = diagnostics.getSuppressAllDiagnostics();
     diagnostics.setSuppressAllDiagnostics(true);
-    manifest::Manifest described =
-        describeModule(compiler, generator, variables, request.followsPointers);
+    manifest::Manifest described = describeModule(compiler, generator, variables);
     diagnostics.setSuppressAllDiagnostics(wereSuppressed);
 
     described.needsFullParse = request.usesHeader && lostDiagnostics(generator);
     described.registersEarlier = registerBeforeInitializers(generator);
     applyRepairs(request.repairs, *generator.GetModule(), described);
+    if (!request.assembly.empty())
+      generator.GetModule()->appendModuleInlineAsm(request.assembly);
     answer(answerPath, described);
   }
 

@@ -7,7 +7,7 @@
 // RUN: %if clang-19 %{ %{exits} 1 kernlink-cc --pointees %{nvcc} -ccbin clang++-19 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=error: %}
 // RUN: kernlink-cc --warn-only %{nvcc} 2> warnings && test -s nvcc-rejects.o
-// RUN: grep 'warning: parameter 2' warnings && not grep 'points to' warnings
+// RUN: grep 'warning: parameter 2' warnings && not grep error: warnings
 
 #ifdef __CUDA_ARCH__
 #define HOST_ONLY(...)

@@ -1,7 +1,7 @@
-// With --pointees, what a kernel reads through its pointers must agree too.
+// With --pointees, every difference in what a kernel reads through its pointers is an error.
 // RUN: %{fresh}
 // RUN: not kernlink-cc --pointees %{hip} -w -c %s 2>&1 | FileCheck %s --implicit-check-not=error:
-// RUN: kernlink-cc %{hip} -w -c %s 2>&1 | count 0
+// RUN: kernlink-cc %{hip} -w -c %s 2>&1 | grep '^2 warnings generated'
 
 struct Particle {
   DEVICE_ONLY(int lane;) float x;

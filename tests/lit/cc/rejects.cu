@@ -62,7 +62,6 @@ struct Renamed {
     int bits;
     DEVICE_ONLY(float real;)
   };
-  Padded *notFollowed;
 };
 __global__ void renamed(Renamed) {}
 

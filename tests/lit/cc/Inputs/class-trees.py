@@ -40,3 +40,13 @@ for number in range(int(sys.argv[2])):
     print("namespace n {", f"struct {name}", ": " * bool(bases) + ", ".join(bases), "{", *body, "};")
     print(f"template <class T> __global__ void take{number}(T value, T *out) {{ *out = value; }}")
     print(f"void launch({name} *out) {{ take{number}<<<1, 1>>>(*out, out); }}", "}")
+
+# As in std::tuple: each element is a member of one name, in a base of one name.
+print("""template <int N, class T> struct Leaf { T value; __host__ __device__ Leaf() {} };
+template <int N, class... T> struct Chain {};
+template <int N, class T, class... Rest> struct Chain<N, T, Rest...> : Chain<N + 1, Rest...>, Leaf<N, T> {};
+template <int N, class T> struct Chain<N, T> : Leaf<N, T> {};
+template <class T> __global__ void take(T value, T *out) { *out = value; }""")
+chains = {", ".join(chance.choices(SCALARS, k=chance.randint(2, 5))) for _ in range(int(sys.argv[2]) // 2)}
+for elements in sorted(chains):
+    print(f"void launch(Chain<0, {elements}> *out) {{ take<<<1, 1>>>(*out, out); }}")

@@ -1,0 +1,4 @@
+kernlink_library(
+  record
+  SOURCES conflicts.cpp encoding.cpp note.cpp summary.cpp
+  LINK kernlink_compare kernlink_formats PkgConfig::KERNLINK_CODECS)
