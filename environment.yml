@@ -15,5 +15,6 @@ dependencies:
   - cli11 >=2.1
   - libarchive
   - lz4-c
+  - nettle
   - zlib
   - zstd

@@ -2,7 +2,7 @@
 # only how they are linked, so it can be turned on in a folder that is already built.
 
 # Imported targets name shared libraries by their paths. LLVM also names Z3, which we never call.
-foreach(target LLVMSupport ZLIB::ZLIB PkgConfig::KERNLINK_CODECS)
+foreach(target LLVMSupport ZLIB::ZLIB PkgConfig::KERNLINK_CODECS PkgConfig::KERNLINK_DIGESTS)
   foreach(property INTERFACE_LINK_LIBRARIES IMPORTED_LOCATION IMPORTED_LOCATION_RELEASE)
     get_target_property(libraries ${target} ${property})
     if(libraries)

@@ -29,6 +29,7 @@ requirements:
     - libarchive
     - llvmdev 22.1.*
     - lz4-c
+    - nettle
     - python
     - zlib
     - zstd

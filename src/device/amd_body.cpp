@@ -95,22 +95,23 @@ private:
 
 } // namespace
 
-void classifyAmdKernel(model::Kernel &kernel, const AmdCode &code, const model::Target &target,
-                       bool isSmallImage) {
-  // Unless it is called, printf takes most of this.
-  constexpr uint64_t kMaxStubBytes = 16384;
-  constexpr uint64_t kMaxTrapBytes = 256;
+void classifyAmdKernel(model::Kernel &kernel, const AmdCode &code, const model::Target &target) {
+  // Unless it is called, printf takes most of the first. A longer body does more than a stub needs
+  // to.
+  constexpr uint64_t kPrintingStubBytes = 16384;
+  constexpr uint64_t kTrappingStubBytes = 256;
   const AmdBody body(code, target.processor);
   const uint64_t size = code.instructions.size();
   if (const std::optional<model::Body> atOnce = body.atOnce())
     kernel.body = *atOnce;
-  else if (code.callsHost && size <= kMaxStubBytes && body.refersToOthers() &&
-           body.ignoresPointers(kernel.parameters))
-    kernel.body = model::Body::Prints;
-  else if (size <= kMaxTrapBytes && body.traps() && body.ignoresPointers(kernel.parameters))
-    kernel.body = model::Body::Traps;
+  else if (!body.ignoresPointers(kernel.parameters))
+    kernel.body = model::Body::Real;
+  else if (code.callsHost && body.refersToOthers())
+    kernel.body = size <= kPrintingStubBytes ? model::Body::Prints : model::Body::Unknown;
+  else if (body.traps())
+    kernel.body = size <= kTrappingStubBytes ? model::Body::Traps : model::Body::Unknown;
   kernel.aborts = kernel.body > model::Body::Empty && body.traps();
-  if (isSmallImage && size <= kMaxDigestedBytes && !body.refersToOthers())
+  if (!body.refersToOthers())
     kernel.digest = llvm::xxh3_64bits(code.instructions.text()) | 1;
 }
 

@@ -12,7 +12,6 @@ struct AmdCode {
 };
 
 /// Sets the kernel's body, and in a small image its digest.
-void classifyAmdKernel(model::Kernel &kernel, const AmdCode &code, const model::Target &target,
-                       bool isSmallImage);
+void classifyAmdKernel(model::Kernel &kernel, const AmdCode &code, const model::Target &target);
 
 } // namespace kernlink::device

@@ -116,8 +116,8 @@ llvm::Error visitMetadata(llvm::ArrayRef<elf::Section> sections, llvm::StringRef
 }
 
 llvm::Error readAmdSymbols(llvm::ArrayRef<elf::Section> sections,
-                           const llvm::StringSet<> &hostCallers, bool isSmall,
-                           model::NamePool &names, model::Image &image) {
+                           const llvm::StringSet<> &hostCallers, model::NamePool &names,
+                           model::Image &image) {
   // The loader sees only the dynamic symbols.
   KL_TRY(const elf::SymbolTable symbols,
          elf::SymbolTable::find(sections, image.relocatable ? SHT_SYMTAB : SHT_DYNSYM));
@@ -151,7 +151,7 @@ llvm::Error readAmdSymbols(llvm::ArrayRef<elf::Section> sections,
                        contents.lookup(kernel.name.str() + ".kd"),
                        hostCallers.contains(kernel.name.view())};
     kernel.codeBytes = code.instructions.size();
-    classifyAmdKernel(kernel, code, image.target, isSmall);
+    classifyAmdKernel(kernel, code, image.target);
   }
 
   for (const llvm::StringRef name : objectOrder) {
@@ -185,7 +185,7 @@ llvm::Error readAmdElf(ByteView bytes, model::NamePool &names, model::Image &ima
       return llvm::Error::success();
     });
   }));
-  return readAmdSymbols(sections, hostCallers, bytes.size() <= kMaxSmallImageBytes, names, image);
+  return readAmdSymbols(sections, hostCallers, names, image);
 }
 
 llvm::Expected<model::Target> metadataTarget(ByteView bytes) {

@@ -73,7 +73,7 @@ public:
   CubinReader(const CubinTables &tables, model::NamePool &names, model::Image &image)
       : tables(tables), names(names), image(image), bodies(tables, image.target.sm) {}
 
-  llvm::Expected<bool> read() {
+  llvm::Error read() {
     image.relocatable = tables.header.e_type == ET_REL;
     image.version = toolkitVersion(tables);
     KL_CHECK(readNeeds());
@@ -84,15 +84,9 @@ public:
         continue;
       if (section >= tables.sections.size())
         return fail("symbol {0} lies in section {1}, which does not exist", index, section);
-      if (!isKernelSymbol(symbol)) {
-        KL_CHECK(addVariable(symbol, section));
-        continue;
-      }
-      KL_TRY(const bool settled, addKernel(index, section));
-      if (!settled)
-        return false;
+      KL_CHECK(isKernelSymbol(symbol) ? addKernel(index, section) : addVariable(symbol, section));
     }
-    return true;
+    return llvm::Error::success();
   }
 
 private:
@@ -120,11 +114,12 @@ private:
     return llvm::Error::success();
   }
 
-  llvm::Expected<bool> addKernel(uint64_t index, uint32_t section) {
+  llvm::Error addKernel(uint64_t index, uint32_t section) {
     const elf::Symbol symbol = tables.symbols[index];
     KL_TRY(const llvm::StringRef name, tables.symbols.name(symbol));
     model::Kernel kernel{.name = names.intern(name),
                          .codeBytes = static_cast<uint32_t>(symbol.st_size),
+                         .body = model::Body::Unknown,
                          .registers = registers.lookup(index),
                          .sharedBytes = sharedBytes.lookup(section),
                          .stackBytes = stackBytes.lookup(index)};
@@ -136,10 +131,10 @@ private:
       return fail("kernel {0} shares its code with another", name);
     KL_TRY(const CodeHints hints,
            within(name, readKernelAttributes(attributes->second, names, kernel)));
-    if (!bodies.classify(kernel, section, hints, names))
-      return false;
+    if (tables.hasCode)
+      bodies.classify(kernel, section, hints, names);
     image.kernels.push_back(kernel);
-    return true;
+    return llvm::Error::success();
   }
 
   const CubinTables &tables;
@@ -178,16 +173,15 @@ bool isKernelSymbol(const elf::Symbol &symbol) {
          symbol.st_shndx != SHN_UNDEF;
 }
 
-llvm::Expected<bool> readCubinTables(const CubinTables &tables, model::NamePool &names,
-                                     model::Image &image) {
+llvm::Error readCubinTables(const CubinTables &tables, model::NamePool &names,
+                            model::Image &image) {
   return CubinReader(tables, names, image).read();
 }
 
-llvm::Error readCubin(ByteView bytes, model::NamePool &names, model::Image &image) {
+llvm::Error readCubin(ByteView bytes, Depth depth, model::NamePool &names, model::Image &image) {
   KL_TRY(CubinTables tables, because(model::Cause::DamagedCubin, findTables(bytes)));
-  tables.isCheapToRead =
-      image.compression == model::Compression::None && bytes.size() <= kMaxSmallImageBytes;
-  return because(model::Cause::DamagedCubin, readCubinTables(tables, names, image).takeError());
+  tables.hasCode = depth == Depth::Everything;
+  return because(model::Cause::DamagedCubin, readCubinTables(tables, names, image));
 }
 
 llvm::Expected<model::Target> cubinTarget(ByteView bytes) {

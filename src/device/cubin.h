@@ -15,18 +15,16 @@ struct CubinTables {
   std::vector<elf::Section> sections = {};
   ByteView moduleAttributes = {};
   llvm::DenseMap<uint64_t, ByteView> kernelAttributes{}; ///< By the index of the code section.
-  bool hasCode = true;        ///< If not, only the sections of variables have so much as a name.
-  bool isCheapToRead = false; ///< Small and not compressed.
+  bool hasCode = true;                                   ///< If not, no body is judged.
 };
 
 bool isKernelSymbol(const elf::Symbol &symbol);
 
-/// Adds the kernels and variables to `image`. False if a verdict needs code that `tables` lack.
-llvm::Expected<bool> readCubinTables(const CubinTables &tables, model::NamePool &names,
-                                     model::Image &image);
+/// Adds the kernels and variables to `image`.
+llvm::Error readCubinTables(const CubinTables &tables, model::NamePool &names, model::Image &image);
 
 /// Reads a compressed cubin from its first bytes alone. False, with `image` unchanged, unless
-/// they prove to have the usual layout and settle every kernel. `tableBytes` is a guess at where
+/// they prove to have the usual layout . `tableBytes` is a guess at where
 /// the tables end, and is set to where they do.
 bool readCubinPrefix(Unpacker &unpacker, model::NamePool &names, model::Image &image,
                      uint64_t &tableBytes);

@@ -59,9 +59,7 @@ llvm::Expected<CodeHints> readKernelAttributes(ByteView stream, model::NamePool 
     case AttributeId::ExternCallOffsets:
       hints.externCalls = attribute.data.size() / 4;
       break;
-    case AttributeId::ExitOffsets:
-      hints.exitOffsets = attribute.data;
-      break;
+
     case AttributeId::ToolkitVersion:
       hints.toolkitVersion = attribute.word(0);
       break;

@@ -15,7 +15,7 @@ enum class AttributeId : uint8_t {
   RequiredThreads = 0x10,
   StackSize = 0x12,
   Parameter = 0x17,
-  ExitOffsets = 0x1c,
+
   Registers = 0x2f,
   ToolkitVersion = 0x37,
   ClusterSize = 0x3d,
@@ -50,7 +50,7 @@ template <class Visit> llvm::Error forEachAttribute(ByteView stream, Visit visit
 struct CodeHints {
   uint32_t toolkitVersion = 0;
   uint32_t parameterBase = UINT32_MAX; ///< In constant bank 0.
-  ByteView exitOffsets = {};           ///< u32 each.
+
   ByteView externs = {}; ///< u32 symbol indices: the driver's vprintf, __assertfail, malloc…
   std::optional<uint32_t> externCalls = {};
 };

@@ -168,6 +168,7 @@ private:
   /// Each kernel's attributes start with the toolkit's version.
   bool readAttributes() {
     std::vector<uint64_t> starts{at};
+    bool hasParameters = false;
     while (reach(at + 16) && !endsAttributes()) {
       const auto head = bytes.readOr<uint32_t>(at, 0);
       const std::optional<Attribute> attribute =
@@ -175,8 +176,15 @@ private:
                                                                 : std::nullopt;
       if (!attribute)
         return false;
-      if (attribute->id == AttributeId::ToolkitVersion)
+      if (attribute->id == AttributeId::Parameter || attribute->id == AttributeId::LargeParameter)
+        hasParameters = true;
+      if (attribute->id == AttributeId::ToolkitVersion) {
+        // The device link turns the order round, and then these are the next kernel's.
+        if (std::exchange(hasParameters, false) &&
+            (bankSymbols.empty() || bankSymbols.back().first + 1 != starts.size()))
+          return false;
         starts.push_back(at);
+      }
       if (attribute->id == AttributeId::ParameterBank)
         bankSymbols.emplace_back(starts.size() - 1, attribute->word(0));
       at += attribute->size();
@@ -232,7 +240,7 @@ bool readCubinPrefix(Unpacker &unpacker, model::NamePool &names, model::Image &i
     return false;
   tableBytes = parser.position();
   model::Image result = image;
-  if (!llvm::expectedToOptional(readCubinTables(*tables, names, result)).value_or(false))
+  if (llvm::errorToBool(readCubinTables(*tables, names, result)))
     return false;
   image = std::move(result);
   return true;

@@ -14,8 +14,8 @@ llvm::Expected<model::Target> codeObjectTarget(ByteView bytes);
 bool isPtx(ByteView bytes);
 
 // Each adds the kernels, variables and version to `image`.
-llvm::Error readCubin(ByteView bytes, model::NamePool &names, model::Image &image);
-llvm::Error readPtx(ByteView bytes, model::NamePool &names, model::Image &image);
+llvm::Error readCubin(ByteView bytes, Depth depth, model::NamePool &names, model::Image &image);
+llvm::Error readPtx(ByteView bytes, Depth depth, model::NamePool &names, model::Image &image);
 llvm::Error readCodeObject(ByteView bytes, model::NamePool &names, model::Image &image);
 
 } // namespace kernlink::device

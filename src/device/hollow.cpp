@@ -45,25 +45,36 @@ bool Effects::use(llvm::StringRef variable, llvm::StringRef text) {
   return true;
 }
 
-void Effects::applyTo(model::Kernel &kernel, model::NamePool &names) const {
+model::Body Effects::bodyOf(const model::Kernel &kernel) const {
+  using enum model::Body;
+  const bool aborts = traps || asserts;
+  if (!aborts && !prints && loops) // It waits.
+    return Real;
+  if (isPartial)
+    return Unknown;
+  if (!aborts && !prints)
+    return branches && (copiesInput || usedBytes != 0 || dependsOnData) ? Unknown : Empty;
   uint64_t givenBytes = 0;
   for (const model::Parameter &parameter : kernel.parameters)
     givenBytes += parameter.size;
-  const bool aborts = traps || asserts;
-  const bool usesInput = usedBytes != 0 || dependsOnData || printsInput;
-  const bool ignoresData =
-      (aborts || prints) && usedBytes + 8 <= givenBytes && !dependsOnData && !printsInput;
-  if (usesInput && (isPartial || !(ignoresData || (aborts && hasDeadWork))))
+  if (returns || !aborts) {
+    if (copiesInput && givenBytes != 0)
+      return Unknown;
+    const bool ignoresData =
+        (usedBytes == 0 || usedBytes + 8 <= givenBytes) && !dependsOnData && !printsInput;
+    if (!ignoresData && !(aborts && hasDeadWork))
+      return Real;
+  }
+  if (asserts)
+    return Asserts;
+  return prints ? Prints : Traps;
+}
+
+void Effects::applyTo(model::Kernel &kernel, model::NamePool &names) const {
+  kernel.body = bodyOf(kernel);
+  if (kernel.body <= model::Body::Empty)
     return;
-  kernel.aborts = aborts;
-  if (isPartial)
-    kernel.body = model::Body::Unknown;
-  else if (asserts)
-    kernel.body = model::Body::Asserts;
-  else if (prints)
-    kernel.body = model::Body::Prints;
-  else
-    kernel.body = traps ? model::Body::Traps : model::Body::Empty;
+  kernel.aborts = traps || asserts;
   if (asserts || prints)
     kernel.message = names.intern(message);
 }

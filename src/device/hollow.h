@@ -16,7 +16,11 @@ struct Effects {
   bool asserts = false;
   bool prints = false;
   std::string message = {};
-  bool isPartial = false; ///< No data is touched in what we could judge, but that was not all.
+  bool isPartial = false; ///< No data is written in what we could judge, but that was not all.
+  bool returns = false;
+  bool branches = false;
+  bool loops = false;
+  bool copiesInput = false; ///< It is not optimized, so a parameter that it reads may be unused.
 
   uint32_t usedBytes = 0;     ///< Of the parameters: what decides a branch, or is printed.
   bool dependsOnData = false; ///< A value from memory decides a branch.
@@ -28,12 +32,11 @@ struct Effects {
   /// Notes a use of a variable whose first bytes are `text`. False unless it is a literal.
   bool use(llvm::StringRef variable, llvm::StringRef text);
 
-  /// Leaves the kernel real if it is there to check or print what it is given.
+  /// Sets the body. It is real if it is there to check or print what it is given.
   void applyTo(model::Kernel &kernel, model::NamePool &names) const;
-};
 
-/// Small images get a closer look at their small kernels. For all, that would take too long.
-inline constexpr uint64_t kMaxSmallImageBytes = uint64_t{256} * 1024;
-inline constexpr uint64_t kMaxDigestedBytes = 4096;
+private:
+  model::Body bodyOf(const model::Kernel &kernel) const;
+};
 
 } // namespace kernlink::device

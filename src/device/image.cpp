@@ -80,10 +80,10 @@ llvm::Expected<std::string> contents(const Entry &entry) {
 }
 
 model::Image read(const Entry &entry, model::NamePool &names, Depth depth) {
-  return SiblingReader(names, depth).read(entry);
+  return SiblingReader(names).read(entry, depth);
 }
 
-llvm::Error SiblingReader::readInto(model::Image &image, const Entry &entry) {
+llvm::Error SiblingReader::readInto(model::Image &image, const Entry &entry, Depth depth) {
   switch (image.kind) {
   case ImageKind::LinkTimeIr:
     return fail(model::Cause::DeviceIr);
@@ -101,15 +101,15 @@ llvm::Error SiblingReader::readInto(model::Image &image, const Entry &entry) {
   KL_TRY(const ByteView bytes,
          image.kind == ImageKind::Cubin ? unpacker.allForLookup() : unpacker.all());
   if (image.kind == ImageKind::Cubin)
-    return readCubin(bytes, names, image);
+    return readCubin(bytes, depth, names, image);
   if (image.kind == ImageKind::Ptx)
-    return readPtx(withoutPadding(bytes), names, image);
+    return readPtx(withoutPadding(bytes), depth, names, image);
   return readCodeObject(bytes, names, image);
 }
 
-model::Image SiblingReader::read(const Entry &entry) {
+model::Image SiblingReader::read(const Entry &entry, Depth depth) {
   model::Image image = entry.declared;
-  if (llvm::Error error = readInto(image, entry)) {
+  if (llvm::Error error = readInto(image, entry, depth)) {
     image = entry.declared;
     image.unread = unreadOf(std::move(error));
   }

@@ -27,7 +27,9 @@ llvm::Expected<Entry> bareEntry(ByteView bytes);
 llvm::Expected<std::string> contents(const Entry &entry);
 
 enum class Depth : uint8_t {
-  Tables, ///< May stop decompressing after the tables, and leave a cubin's `sharedBytes` at 0.
+  /// Judges no body of a cubin or of PTX. It may stop decompressing a cubin after its tables, and
+  /// leave its `sharedBytes` at 0.
+  Tables,
   Everything,
 };
 
@@ -38,15 +40,14 @@ model::Image read(const Entry &entry, model::NamePool &names, Depth depth = Dept
 /// how far to decompress the next.
 class SiblingReader {
 public:
-  SiblingReader(model::NamePool &names, Depth depth) : names(names), depth(depth) {}
+  explicit SiblingReader(model::NamePool &names) : names(names) {}
 
-  model::Image read(const Entry &entry);
+  model::Image read(const Entry &entry, Depth depth);
 
 private:
-  llvm::Error readInto(model::Image &image, const Entry &entry);
+  llvm::Error readInto(model::Image &image, const Entry &entry, Depth depth);
 
   model::NamePool &names;
-  Depth depth;
   uint64_t tableBytes = 0;
 };
 

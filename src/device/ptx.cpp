@@ -63,9 +63,8 @@ uint32_t clamped(uint64_t value) { return std::min<uint64_t>(value, UINT32_MAX);
 
 class PtxReader {
 public:
-  PtxReader(ByteView bytes, model::NamePool &names, model::Image &image)
-      : lexer(bytes.text()), names(names), image(image),
-        isSmall(bytes.size() <= kMaxSmallImageBytes / 8) {}
+  PtxReader(ByteView bytes, Depth depth, model::NamePool &names, model::Image &image)
+      : lexer(bytes.text()), depth(depth), names(names), image(image) {}
 
   llvm::Error read() {
     llvm::Error error = readModule();
@@ -93,10 +92,13 @@ private:
     }
     // Only now, as a kernel may call a function that is defined after it.
     for (auto [kernel, body] : llvm::zip(image.kernels, bodies)) {
+      if (depth == Depth::Tables) {
+        kernel.body = model::Body::Unknown;
+        continue;
+      }
       if (const std::optional<Effects> effects = ptxEffects(body.text, body.parameterNames, scope))
         effects->applyTo(kernel, names);
-      if (isSmall)
-        kernel.digest = ptxDigest(body.text);
+      kernel.digest = ptxDigest(body.text);
     }
     return llvm::Error::success();
   }
@@ -291,9 +293,9 @@ private:
   }
 
   PtxLexer lexer;
+  Depth depth;
   model::NamePool &names;
   model::Image &image;
-  bool isSmall;
   PtxScope scope;
   struct Body {
     llvm::StringRef text;
@@ -315,8 +317,8 @@ llvm::Expected<model::Target> ptxTarget(ByteView bytes) {
   return header.target;
 }
 
-llvm::Error readPtx(ByteView bytes, model::NamePool &names, model::Image &image) {
-  return PtxReader(bytes, names, image).read();
+llvm::Error readPtx(ByteView bytes, Depth depth, model::NamePool &names, model::Image &image) {
+  return PtxReader(bytes, depth, names, image).read();
 }
 
 } // namespace kernlink::device

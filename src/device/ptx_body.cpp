@@ -4,6 +4,7 @@
 
 #include "device/ptx_lexer.h"
 #include "support/byte_search.h"
+#include "support/limits.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
@@ -14,11 +15,9 @@
 namespace kernlink::device {
 namespace {
 
-constexpr size_t kMaxHollowText = 16384;
-
-/// `{110, 101, 0}` as the text that it spells.
+/// The start of the text that `{110, 101, 0}` spells.
 std::string spelledText(llvm::StringRef initializer) {
-  PtxLexer lexer(initializer.take_front(kMaxHollowText));
+  PtxLexer lexer(initializer.take_front(2048));
   std::string text;
   do {
     text += static_cast<char>(lexer.number().value_or(0));
@@ -108,8 +107,10 @@ public:
   /// backwards takes another.
   bool read(llvm::StringRef body) {
     for (bool again = true; again; again = std::exchange(learnedMore, false) && branchesBack) {
-      if (body.size() > textLeft)
-        return false;
+      if (body.size() > textLeft || depth > kMaxDeviceCallDepth) {
+        effects.isPartial = true;
+        return true;
+      }
       textLeft -= body.size();
       isLive = true;
       sawDeadWork = false;
@@ -119,6 +120,8 @@ public:
           return false;
     }
     returns |= isLive;
+    effects.returns |= returns && depth == 0;
+    effects.loops |= branchesBack;
     effects.hasDeadWork |= sawDeadWork;
     effects.printsInput |= effects.prints && stored != 0;
     effects.dependsOnData |= (deciding & kFromMemory) != 0;
@@ -142,6 +145,7 @@ private:
       sawDeadWork |= statement.writesData();
     } else if (!operation.starts_with(".")) {
       deciding |= sources.lookup(statement.guard);
+      effects.branches |= !statement.guard.empty();
       return execute(statement);
     }
     return true;
@@ -177,7 +181,7 @@ private:
     const auto body = scope.functionBodies.find(callee);
     PtxBodyReader helper({}, scope, effects, textLeft);
     helper.depth = depth + 1;
-    if (body == scope.functionBodies.end() || depth > 4 || !helper.read(body->second))
+    if (body == scope.functionBodies.end() || !helper.read(body->second))
       return std::nullopt;
     // One that returns may decide anything by its arguments.
     if (helper.returns)
@@ -209,6 +213,7 @@ private:
     }
     if (isStore)
       stored |= from;
+    effects.copiesInput |= isStore && from != 0 && operands[0] == "%SP";
     for (const llvm::StringRef result : operands.take_front(isStore ? 0 : statement.results)) {
       Sources &known = sources[result];
       learnedMore |= (from & ~known) != 0;
@@ -247,32 +252,30 @@ private:
   bool branchesBack = false;
 };
 
-/// Only a body that reads no parameter can be empty, and any other stub must say so somehow.
-bool mayBeHollow(llvm::StringRef text) {
-  return !holdsWord(text, "ld.param") || holdsWord(text, "call") || holdsWord(text, "trap;") ||
-         holdsWord(text, "brkpt;");
+/// Compilers leave no store that cannot be reached, except after a trap or a call. So one that
+/// comes before any of those spares us the walk.
+bool storesBeforeAnyAbort(llvm::StringRef body) {
+  const size_t store = findWord(body, "st.global", 0);
+  return store != llvm::StringRef::npos &&
+         llvm::none_of(std::array{"call", "trap;", "brkpt;"},
+                       [&](const char *word) { return holdsWord(body.take_front(store), word); });
 }
 
 } // namespace
 
 std::optional<Effects> ptxEffects(llvm::StringRef body, llvm::ArrayRef<llvm::StringRef> parameters,
                                   const PtxScope &scope) {
-  const bool isLong = body.size() > kMaxHollowText;
-  const llvm::StringRef start =
-      isLong ? body.take_front(body.rfind(';', kMaxHollowText) + 1) : body;
-  const auto isRead = [&](llvm::StringRef parameter) { return holdsWord(start, parameter); };
-  if ((isLong && llvm::any_of(parameters, isRead)) || (body.size() > 1024 && !mayBeHollow(start)))
-    return std::nullopt;
-  Effects effects{.isPartial = isLong};
-  size_t textLeft = 16 * start.size() + kMaxHollowText;
-  if (!PtxBodyReader(parameters, scope, effects, textLeft).read(start) ||
-      (isLong && !effects.prints && !effects.asserts))
+  Effects effects;
+  size_t textLeft = 16 * body.size() + kMiB;
+  if (storesBeforeAnyAbort(body) || !PtxBodyReader(parameters, scope, effects, textLeft).read(body))
     return std::nullopt;
   return effects;
 }
 
 uint32_t ptxDigest(llvm::StringRef body) {
-  if (body.size() > kMaxDigestedBytes)
+  // The machine code beside it has a digest at any length, and PTX takes far longer to lex.
+  constexpr size_t kLongBytes = 4096;
+  if (body.size() > kLongBytes)
     return 0;
   // Labels, literals and the stack are numbered through the module.
   std::string text;

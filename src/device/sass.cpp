@@ -1,356 +1,306 @@
-// A body may be hollow if every instruction that can be reached is one that writes no data: moves,
-// arithmetic, loads, stack stores, branches, traps, and calls to print or assert. Any instruction
-// that we do not know makes it real.
+// A body is real as soon as some path from its start reaches an instruction that does work, such as
+// a store. If none does, hollow.cpp judges what is left: whether it traps or prints, and what it
+// reads.
 //
-// From sm_70 on an instruction has 16 bytes. Its first 8, as far as nvdisasm's output shows:
-//   bits 0-8 operation, 9-11 operand form, 12-15 predicate, 24-31 a register, 32-63 an immediate or
-//   else 38-53 the offset and 54-58 the bank of a constant.
+// Optimized code stores to the stack with STL. With -G or -O0 it uses ST, the same instruction as
+// for data, so the walk follows which registers hold an address on the stack:
+//   MOV R0, R1;  IADD3 R2, R0, c[0][0x20];  ST [R2], R4     writes the stack, as R1 points there
+//   LDC R2, c[0][0x210];                    ST [R2], R4     writes data
 #include "device/sass.h"
-#include <llvm/Support/MathExtras.h>
-#include <llvm/Support/xxhash.h>
-#include <set>
+
+#include "device/sass_instruction.h"
+
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/DenseSet.h>
+
+#include <bitset>
+#include <map>
 
 namespace kernlink::device {
 namespace {
 
-constexpr uint32_t kMaxHollowBytes = 2048;
 constexpr uint32_t kFirstWideSm = 70;
-
-enum SassOperation : uint16_t {
-  kMove = 0x002,
-  kMultiplyAdd = 0x024,
-  kHalfMultiplyAdd = 0x031,
-  kHalfMultiplyAddMma = 0x035,
-  kCall = 0x143,
-  kCallNear = 0x144,
-  kBranch = 0x147,
-  kExit = 0x14d,
-  kReturn = 0x150,
-  kLoadGlobal = 0x181,
-  kTrap = 0x15c,
-  kLoadConstant = 0x182,
-  kUniformLoadConstant = 0x0b9,
-  kUniformLoadConstant2 = 0x1ac,
-};
-
-bool isInert(uint16_t operation) {
-  switch (operation) {
-  case kMove:
-  case kMultiplyAdd:
-  case kHalfMultiplyAdd:    // Used to load an immediate.
-  case kHalfMultiplyAddMma: // And IADD, from sm_100 on.
-  case kCall:
-  case kCallNear:
-  case kBranch:
-  case kExit:
-  case kReturn:
-  case kLoadGlobal:
-  case kTrap:
-  case kLoadConstant:
-  case kUniformLoadConstant:
-  case kUniformLoadConstant2:
-  case 0x005: // CS2R
-  case 0x00c: // ISETP
-  case 0x010: // IADD3
-  case 0x011: // LEA
-  case 0x012: // LOP3
-  case 0x019: // SHF
-  case 0x025: // IMAD.WIDE
-  case 0x036: // VIADD
-  case 0x082: // UMOV
-  case 0x08c: // UISETP
-  case 0x090: // UIADD3
-  case 0x092: // ULOP3
-  case 0x0a4: // UIMAD
-  case 0x118: // NOP
-  case 0x119: // S2R
-  case 0x141: // BSYNC
-  case 0x145: // BSSY
-  case 0x146: // YIELD
-  case 0x148: // WARPSYNC
-  case 0x14e: // LEPC
-  case 0x155: // BMOV
-  case 0x187: // STL
-  case 0x1c3: // S2UR
-    return true;
-  default:
-    return false;
-  }
-}
-
-struct SassInstruction {
-  SassInstruction(ByteView code, uint64_t at)
-      : bits(code.readOr<uint64_t>(at, 0)), high(code.readOr<uint64_t>(at + 8, 0)) {}
-
-  uint64_t bits;
-  uint64_t high;
-
-  /// A branch has a second predicate at bits 87-90, and a uniform one may stand in for both.
-  bool isConditional() const {
-    return ((bits >> 12) & 0xf) != 7 ||
-           (operation() == kBranch && (((high >> 23) & 0xf) != 7 || form() != 4));
-  }
-  /// From the next instruction, in words at bits 34-81. From sm_90 on, bits 16-23 are the lowest.
-  int64_t distance(uint32_t sm) const {
-    const int64_t words = llvm::SignExtend64<48>((bits >> 34) | (high << 30));
-    return 4 * (sm < 90 ? words : words * 256 + static_cast<int64_t>((bits >> 16) & 0xff));
-  }
-  /// How many bytes of the constant it reads, which bits 73-75 tell for a load.
-  uint32_t constantBytes() const {
-    return loadsConstant() && ((high >> 9) & 7) >= 5 ? 8U << (((high >> 9) & 7) - 5) : 4;
-  }
-  uint16_t operation() const { return bits & 0x1ff; }
-  bool isNeverRun() const { return ((bits >> 12) & 0xf) == 0xf; } // @!PT
-  uint32_t form() const { return (bits >> 9) & 7; }
-  bool loadsConstant() const {
-    return operation() == kLoadConstant || operation() == kUniformLoadConstant ||
-           operation() == kUniformLoadConstant2;
-  }
-  bool readsConstant() const {
-    return loadsConstant() || (operation() < 0x100 && (form() == 3 || form() == 5));
-  }
-  bool isIndexed() const { return operation() == kLoadConstant && ((bits >> 24) & 0xff) != 0xff; }
-  uint32_t bank() const { return (bits >> 54) & 0x1f; }
-  uint32_t offset() const {
-    return (operation() == kUniformLoadConstant2 ? bits >> 37 : bits >> 38) & 0xffff;
-  }
-};
+constexpr uint32_t kAddressBank =
+    0; ///< Stands for the section of constant bank 4, which holds addresses.
 
 /// Before sm_70 an instruction has 8 bytes, and every fourth word is scheduling data. We know too
-/// few of them to follow a call. One whose top four bits are 4 reads a constant, with its offset
+/// few of them to follow a path. One whose top four bits are 4 reads a constant, with its offset
 /// in words at bits 20-33 and its bank at 34-38.
 std::optional<Effects> narrowEffects(ByteView code, const CodeHints &hints) {
   constexpr uint64_t kLoadStackPointer = 0x4c98078000870001;
   Effects effects;
-  for (uint64_t at = 0; code.holds(at, 8); at += 8) {
+  bool readsParameter = false;
+  bool stores = false;
+  for (uint64_t at = 0; code.holds(at, 8) && !(readsParameter && stores); at += 8) {
     const auto bits = code.readOr<uint64_t>(at, 0);
     const uint64_t operation = bits >> 52;
     if (at % 32 == 0 || bits == kLoadStackPointer)
       continue;
-    if (bits >> 60 == 4 && ((bits >> 34) & 0x1f) == 0 &&
-        ((bits >> 20) & 0x3fff) * 4 >= hints.parameterBase)
-      return std::nullopt;
-    if (operation == 0xe3a) // BPT
+    readsParameter |= bits >> 60 == 4 && ((bits >> 34) & 0x1f) == 0 &&
+                      ((bits >> 20) & 0x3fff) * 4 >= hints.parameterBase;
+    stores |= llvm::is_contained({0xeed8U, 0xef58U, 0xebf8U}, (bits >> 48) & 0xfff8) ||
+              bits >> 56 == 0xed || bits >> 61 == 5; // STG, STS, RED, ATOM, ST
+    effects.returns |= operation == 0xe30;           // EXIT
+    if (operation == 0xe3a)                          // BPT
       effects.traps = true;
-    else if (operation != 0xe30 && operation != 0xe24 && operation != 0x50b) // EXIT, BRA, NOP
+    else if (operation != 0xe30 && operation != 0xe24 && operation != 0x50b) // BRA, NOP
       effects.isPartial = true;
   }
-  return effects.isPartial && hints.externs.empty() ? std::nullopt : std::optional(effects);
+  const bool maySpeak = effects.traps || !hints.externs.empty();
+  return (readsParameter && stores) || (effects.isPartial && !maySpeak) ? std::nullopt
+                                                                        : std::optional(effects);
 }
 
-/// The attributes settle nearly every kernel, which spares decompressing its code.
-std::optional<model::Body> bodyByAttributes(const model::Kernel &kernel, const CodeHints &hints,
-                                            uint32_t sm, bool isCheapToRead) {
-  constexpr uint32_t kBytesPerCall = 384; // And as much again for the rest of a hollow body.
-  const uint64_t exitCount = hints.exitOffsets.size() / 4;
-  const auto firstExit = hints.exitOffsets.readOr<uint32_t>(0, 0);
-  const bool isWide = sm >= kFirstWideSm;
-  const bool endsAtOnce =
-      exitCount == 1 && firstExit <= (isWide ? 0x30 : 0x38) && kernel.codeBytes <= kBytesPerCall;
-  // Only the stack pointer's load fits before an exit at 0x10.
-  if (endsAtOnce &&
-      ((isWide && firstExit == 0x10) || kernel.name.view().ends_with(model::kCubProbeEnding)))
-    return model::Body::Empty;
-  const bool mayOnlyCall = !hints.externs.empty() &&
-                           kernel.codeBytes <= kBytesPerCall * (1 + hints.externCalls.value_or(4));
-  // A bounds test comes at the very start, and then its exit is the only one. It takes six
-  // registers, which is fewer than most stores do, or eight for a 64-bit index.
-  const bool mayGuardWideIndex =
-      kernel.registers <= 8 && firstExit >= 0x70 && firstExit <= (sm < 90 ? 0x80 : 0x90);
-  const bool mayGuardTrap = exitCount == 1 && isWide &&
-                            (kernel.registers <= 6 || mayGuardWideIndex) &&
-                            kernel.codeBytes <= kBytesPerCall && kernel.parameters.size() >= 2;
-  const bool mayBeHollow =
-      mayOnlyCall || exitCount == 0 || endsAtOnce || mayGuardTrap || (isCheapToRead && isWide);
-  if (!mayBeHollow || (kernel.codeBytes > kMaxHollowBytes && !mayOnlyCall))
-    return model::Body::Real;
-  return std::nullopt;
-}
-
-/// Walks the paths of a body, for all but what it calls and which literals it uses.
-class SassWalk {
+/// The registers that hold an address on the stack.
+class StackRegisters {
 public:
-  SassWalk(ByteView code, const CodeHints &hints, uint32_t sm, Effects &effects)
-      : code(code), hints(hints), sm(sm), effects(effects) {}
+  StackRegisters() { held.set(kStackPointer); }
 
-  /// False if it may write data.
-  bool run() {
-    if (!walkFunction(0, 0).has_value())
-      return false;
-    for (uint64_t at = 0; code.holds(at, 16); at += 16)
-      effects.hasDeadWork |=
-          !visited.contains(at) && SassInstruction(code, at).operation() == kStoreGlobal;
-    effects.usedBytes = 4 * parameterWords.size();
-    effects.printsInput = effects.prints && loadsData;
-    return true;
+  bool has(uint8_t reg) const { return held[reg]; }
+  void forgetScratch() {
+    held = held >> 16 << 16;
+    held.set(kStackPointer);
   }
 
-  std::set<uint32_t> addressSlots; ///< Offsets in constant bank 4.
-  bool callsOut = false;
+  void pass(const SassInstruction &instruction) {
+    const uint16_t operation = instruction.operation();
+    const bool isLoad = operation >= kLoad && operation <= kLoadShared;
+    // Comparisons write a predicate, and uniform instructions a register of their own.
+    if (!isLoad &&
+        ((operation >= 0x80 && operation < 0x100) || operation >= 0x140 || operation == 0x118 ||
+         llvm::is_contained({0x00b, 0x00c, 0x01c, 0x02a}, operation)))
+      return;
+    const bool adds =
+        llvm::is_contained({0x010, 0x011, 0x012, 0x024, 0x025, 0x035, 0x036}, operation);
+    const bool isOnStack = ((adds || operation == kMove) && held[instruction.secondSource()]) ||
+                           (adds && (held[instruction.firstSource()] ||
+                                     (operation < 0x035 && held[instruction.thirdSource()])));
+    for (uint32_t word = 1; isLoad && word < instruction.loadedBytes() / 4; ++word)
+      held.reset((instruction.result() + word) % held.size());
+    held[instruction.result()] =
+        instruction.result() == kStackPointer || (isOnStack && instruction.result() != 0xff);
+  }
 
 private:
-  static constexpr uint16_t kStoreGlobal = 0x186;
-
-  /// Whether it returns. Nothing if it may write data.
-  std::optional<bool> walkFunction(uint64_t start, unsigned depth) {
-    if (const auto [known, isNew] = functions.try_emplace(start, true); !isNew)
-      return known->second;
-    bool returns = false;
-    for (std::vector<uint64_t> pending{start}; !pending.empty();) {
-      const uint64_t at = pending.back();
-      pending.pop_back();
-      if (!code.holds(at, 16) || !visited.insert(at).second)
-        continue;
-      const SassInstruction instruction(code, at);
-      const uint64_t target = at + 16 + instruction.distance(sm);
-      std::optional<bool> goesOn = instruction.isNeverRun() ? true : step(instruction);
-      if (goesOn && !instruction.isNeverRun()) {
-        returns |= instruction.operation() == kReturn;
-        if (instruction.operation() == kBranch)
-          pending.push_back(target);
-        else if (instruction.operation() == kCallNear)
-          goesOn =
-              depth < 4 && code.holds(target, 16) ? walkFunction(target, depth + 1) : std::nullopt;
-      }
-      if (!goesOn)
-        return std::nullopt;
-      if (*goesOn || instruction.isConditional())
-        pending.push_back(at + 16);
-    }
-    return functions[start] = returns;
-  }
-
-  /// Whether the next instruction follows. Nothing if this one may write data.
-  std::optional<bool> step(const SassInstruction &instruction) {
-    const uint16_t operation = instruction.operation();
-    if (!isInert(operation) || (instruction.readsConstant() && !readConstant(instruction)))
-      return std::nullopt;
-    effects.traps |= operation == kTrap;
-    effects.dependsOnData |= loadsData && instruction.isConditional();
-    loadsData |= operation == kLoadGlobal;
-    callsOut |= operation == kCall;
-    // ptxas keeps the code after a failed assertion, and that is the last of the calls.
-    if (operation == kCall && effects.asserts)
-      return ++calls < hints.externCalls.value_or(effects.prints ? 2 : 1);
-    return operation != kTrap && operation != kBranch && operation != kExit && operation != kReturn;
-  }
-
-  bool readConstant(const SassInstruction &instruction) {
-    if (instruction.isIndexed())
-      return instruction.bank() == 4;
-    if (instruction.bank() == 4)
-      addressSlots.insert(instruction.offset() & ~7U);
-    for (uint32_t at = 0; instruction.bank() == 0 && at < instruction.constantBytes(); at += 4)
-      if (instruction.offset() >= hints.parameterBase)
-        parameterWords.insert(instruction.offset() + at);
-    return instruction.bank() == 0 || instruction.bank() == 4;
-  }
-
-  ByteView code;
-  const CodeHints &hints;
-  uint32_t sm;
-  Effects &effects;
-  std::set<uint64_t> visited;
-  std::map<uint64_t, bool> functions; ///< Whether each returns.
-  std::set<uint32_t> parameterWords;
-  uint32_t calls = 0;
-  bool loadsData = false;
+  static constexpr uint8_t kStackPointer = 1;
+  std::bitset<256> held;
 };
+
+/// Compilers leave no work that cannot be reached, except after a trap or a call. So work that
+/// comes before any of those spares us the walk.
+bool worksBeforeAnyAbort(ByteView code) {
+  for (uint64_t at = 0; code.holds(at, 16); at += 16) {
+    const SassInstruction instruction(code, at);
+    if (llvm::is_contained({kCall, kCallNear, kTrap}, instruction.operation()))
+      return false;
+    if (instruction.doesWork() && !instruction.isNeverRun())
+      return true;
+  }
+  return false;
+}
 
 /// Leaves out where constants and addresses lie, since that depends on the rest of the module.
 uint32_t sassDigest(ByteView code) {
-  std::vector<uint64_t> words;
+  uint64_t digest = 0;
   for (uint64_t at = 0; code.holds(at, 16); at += 16) {
     const SassInstruction instruction(code, at);
     if (instruction.operation() == kCall || instruction.operation() == kCallNear)
       return 0;
-    words.push_back(instruction.readsConstant() && instruction.bank() != 0 ? instruction.operation()
-                                                                           : instruction.bits);
+    const bool readsAddress = instruction.bank() != 0 && instruction.readsConstant();
+    digest = std::rotl(digest, 23) * 0x9e3779b97f4a7c15 +
+             (readsAddress ? instruction.operation() : instruction.bits);
   }
-  return llvm::xxh3_64bits(
-             llvm::ArrayRef(reinterpret_cast<const uint8_t *>(words.data()), 8 * words.size())) |
-         1;
+  return (digest ^ digest >> 32) | 1;
 }
 
 } // namespace
 
-bool SassClassifier::classify(model::Kernel &kernel, uint32_t section, const CodeHints &hints,
-                              model::NamePool &names) {
-  if (tables.isCheapToRead && sm >= kFirstWideSm && kernel.codeBytes <= kMaxDigestedBytes)
-    kernel.digest =
-        sassDigest(ByteView(tables.sections[section].bytes.text().take_front(kMaxDigestedBytes)));
-  if (const std::optional<model::Body> body =
-          bodyByAttributes(kernel, hints, sm, tables.isCheapToRead)) {
-    kernel.body = *body;
-    return true;
+class SassClassifier::Walk {
+public:
+  Walk(SassClassifier &cubin, const CodeHints &hints)
+      : cubin(cubin), tables(cubin.tables), hints(hints) {}
+
+  /// Nothing if it does work.
+  std::optional<Effects> run(uint32_t section) {
+    if (!walkFunction({section, 0}, 0).has_value())
+      return std::nullopt;
+    for (const auto &[index, passed] : visited) {
+      for (uint64_t at = 0; at < passed.size(); ++at) {
+        effects.hasDeadWork |=
+            !passed[at] &&
+            SassInstruction(tables.sections[index].bytes, 16 * at).operation() == kStoreGlobal;
+        // Older and relocatable code has its addresses in the instructions themselves.
+        if (const uint32_t symbol = passed[at] ? cubin.symbolAt({index, 16 * at}) : 0;
+            symbol != 0 && !use(symbol))
+          return std::nullopt;
+      }
+    }
+    for (const uint32_t slot : addressSlots)
+      if (!use(cubin.symbolAt({kAddressBank, slot})))
+        return std::nullopt;
+    effects.usedBytes = 4 * parameterWords.size();
+    effects.printsInput = effects.prints && loadsData;
+    return effects;
   }
-  if (!tables.hasCode)
-    return false;
+
+private:
+  /// Whether it returns. Nothing if it does work.
+  std::optional<bool> walkFunction(Place start, unsigned depth) {
+    if (const auto [known, isNew] = functions.try_emplace(start, true); !isNew)
+      return known->second;
+    const ByteView code = tables.sections[start.first].bytes;
+    llvm::BitVector &passed = visited.try_emplace(start.first, code.size() / 16).first->second;
+    bool returns = false;
+    for (std::vector<std::pair<uint64_t, StackRegisters>> pending{{start.second, {}}};
+         !pending.empty();) {
+      auto [at, onStack] = pending.back();
+      pending.pop_back();
+      for (; at / 16 < passed.size() && !passed[at / 16]; at += 16) {
+        passed.set(at / 16);
+        const SassInstruction instruction(code, at);
+        if (instruction.isNeverRun())
+          continue;
+        std::optional<bool> goesOn = step(instruction, onStack);
+        const uint16_t operation = instruction.operation();
+        if (operation == kCall || operation == kCallNear) {
+          goesOn = call(instruction, {start.first, at}, depth);
+          onStack.forgetScratch();
+        } else if (operation == kBranch) {
+          pending.emplace_back(at + 16 + instruction.distance(cubin.sm), onStack);
+          effects.loops |= pending.back().first <= at;
+        }
+        if (!goesOn)
+          return std::nullopt;
+        returns |= operation == kReturn;
+        if (!*goesOn && !instruction.isConditional())
+          break;
+      }
+    }
+    return functions[start] = returns;
+  }
+
+  /// Whether the next instruction follows. Nothing if this one does work.
+  std::optional<bool> step(const SassInstruction &instruction, StackRegisters &onStack) {
+    const uint16_t operation = instruction.operation();
+    if (instruction.doesWork() || (operation == kStore && !onStack.has(instruction.firstSource())))
+      return std::nullopt;
+    onStack.pass(instruction);
+    if (instruction.readsConstant())
+      readConstant(instruction);
+    // With -G, a function first tests whether its stack has overflowed, and traps if so.
+    isTestingStack |= instruction.readsStackLimit();
+    if (isTestingStack) {
+      isTestingStack = operation != kTrap;
+      return operation != kTrap;
+    }
+    effects.isPartial |= !instruction.isInert();
+    effects.copiesInput |= operation == kStore;
+    effects.traps |= operation == kTrap;
+    effects.returns |= operation == kExit;
+    effects.branches |= instruction.isConditional();
+    effects.dependsOnData |= loadsData && instruction.isConditional();
+    loadsData |= operation == kLoad || operation == kLoadGlobal || operation == kLoadShared;
+    return operation != kTrap && operation != kBranch && operation != kExit && operation != kReturn;
+  }
+
+  /// The same for a call. A kernel that leaves its work to code outside the image has done its
+  /// part.
+  std::optional<bool> call(const SassInstruction &instruction, Place place, unsigned depth) {
+    Place callee{place.first, place.second + 16 + instruction.distance(cubin.sm)};
+    if (instruction.operation() == kCall) {
+      const uint32_t symbol = cubin.symbolAt(place);
+      callee = {tables.symbols.sectionIndex(symbol), tables.symbols[symbol].st_value};
+      if (symbol == 0)
+        return callThroughRegister();
+      if (callee.first == 0 || callee.first >= tables.sections.size())
+        return effects.call(nameOf(symbol)) ? std::optional(nameOf(symbol) == "vprintf")
+                                            : std::nullopt;
+    } else if (instruction.form() != 4) { // By a pointer.
+      return std::nullopt;
+    }
+    effects.isPartial |= depth == kMaxDeviceCallDepth;
+    return depth == kMaxDeviceCallDepth ? true : walkFunction(callee, depth + 1);
+  }
+
+  /// The kernel's attributes list the driver's functions that it calls so.
+  std::optional<bool> callThroughRegister() {
+    for (uint64_t at = 0; at == 0 || hints.externs.holds(at, 4); at += 4)
+      if (!effects.call(nameOf(hints.externs.readOr<uint32_t>(at, 0))))
+        return std::nullopt;
+    // ptxas keeps the code after a failed assertion, and that is the last of the calls.
+    return !effects.asserts || ++calls < hints.externCalls.value_or(effects.prints ? 2 : 1);
+  }
+
+  void readConstant(const SassInstruction &instruction) {
+    loadsData |= instruction.bank() == 3;
+    if (instruction.isIndexed())
+      effects.copiesInput |= instruction.bank() == 0;
+    else if (instruction.bank() == 4)
+      addressSlots.push_back(instruction.offset() & ~7U);
+    else if (instruction.bank() == 0 && instruction.offset() >= hints.parameterBase)
+      for (uint32_t at = 0; at < instruction.loadedBytes(); at += 4)
+        parameterWords.insert(instruction.offset() + at);
+  }
+
+  /// False if it is a variable of the program's, and no literal or function.
+  bool use(uint32_t index) {
+    const elf::Symbol symbol = tables.symbols[index];
+    const uint32_t section = tables.symbols.sectionIndex(index);
+    return symbol.getType() == llvm::ELF::STT_FUNC ||
+           (section < tables.sections.size() &&
+            effects.use(nameOf(index), tables.sections[section].bytes.text().substr(
+                                           symbol.st_value, symbol.st_size)));
+  }
+
+  llvm::StringRef nameOf(uint32_t symbol) const {
+    return llvm::expectedToOptional(tables.symbols.name(tables.symbols[symbol])).value_or("");
+  }
+
+  SassClassifier &cubin;
+  const CubinTables &tables;
+  const CodeHints &hints;
+  Effects effects;
+  std::map<uint32_t, llvm::BitVector> visited; ///< By section, a bit for each instruction.
+  std::map<Place, bool> functions;             ///< Whether each returns.
+  llvm::SmallDenseSet<uint32_t, 32> parameterWords;
+  llvm::SmallVector<uint32_t> addressSlots; ///< Offsets in constant bank 4.
+  uint32_t calls = 0;
+  bool loadsData = false;
+  bool isTestingStack = false;
+};
+
+void SassClassifier::classify(model::Kernel &kernel, uint32_t section, const CodeHints &hints,
+                              model::NamePool &names) {
   const ByteView code = tables.sections[section].bytes;
   if (code.empty())
-    return true;
-  const ByteView start(code.text().take_front(kMaxHollowBytes));
-  if (std::optional<Effects> effects =
-          sm >= kFirstWideSm ? effectsOf(start, section, hints) : narrowEffects(start, hints)) {
-    effects->isPartial |= start.size() < code.size();
-    effects->applyTo(kernel, names);
-  }
-  return true;
-}
-
-std::optional<Effects> SassClassifier::effectsOf(ByteView code, uint32_t section,
-                                                 const CodeHints &hints) {
-  Effects effects;
-  for (uint64_t at = 0; hints.externs.holds(at, 4); at += 4)
-    if (!useSymbol(hints.externs.readOr<uint32_t>(at, 0), effects))
-      return std::nullopt;
-  SassWalk walk(code, hints, sm, effects);
-  if (!walk.run())
-    return std::nullopt;
-  indexRelocations();
-  for (const uint32_t slot : walk.addressSlots) {
-    const auto symbol = relocatedSymbols.find({addressBank, slot});
-    if (symbol == relocatedSymbols.end() || !useSymbol(symbol->second, effects))
-      return std::nullopt;
-  }
-  // Older and relocatable code has its addresses in the instructions themselves.
-  for (auto symbol = relocatedSymbols.lower_bound({section, 0});
-       symbol != relocatedSymbols.end() && symbol->first.first == section; ++symbol)
-    if (tables.symbols.sectionIndex(symbol->second) != section &&
-        !useSymbol(symbol->second, effects))
-      return std::nullopt;
-  if (walk.callsOut != (effects.prints || effects.asserts))
-    return std::nullopt;
-  return effects;
-}
-
-bool SassClassifier::useSymbol(uint64_t index, Effects &effects) const {
-  const elf::Symbol symbol = tables.symbols[index];
-  const llvm::StringRef name = llvm::expectedToOptional(tables.symbols.name(symbol)).value_or("");
-  const uint32_t section = tables.symbols.sectionIndex(index);
-  if (section == 0 || section >= tables.sections.size())
-    return effects.call(name);
-  return effects.use(name,
-                     tables.sections[section].bytes.text().substr(symbol.st_value, symbol.st_size));
-}
-
-void SassClassifier::indexRelocations() {
-  if (std::exchange(indexed, true))
     return;
+  if (sm >= kFirstWideSm)
+    kernel.digest = sassDigest(code);
+  kernel.body = model::Body::Real;
+  if (sm >= kFirstWideSm && worksBeforeAnyAbort(code))
+    return;
+  if (const std::optional<Effects> effects =
+          sm >= kFirstWideSm ? Walk(*this, hints).run(section) : narrowEffects(code, hints))
+    effects->applyTo(kernel, names);
+}
+
+uint32_t SassClassifier::symbolAt(Place place) {
+  if (relocatedSymbols)
+    return relocatedSymbols->lookup(place);
+  relocatedSymbols.emplace();
   for (const elf::Section &section : tables.sections) {
     if ((section.type != llvm::ELF::SHT_REL && section.type != llvm::ELF::SHT_RELA) ||
         section.info >= tables.sections.size())
       continue;
-    const elf::Section &target = tables.sections[section.info];
-    if (target.name == ".nv.constant4")
-      addressBank = section.info;
-    else if (!target.name.starts_with(".text.") || target.size > kMaxHollowBytes)
-      continue;
-    elf::forEachRelocation(section, [&](const elf::Relocation &relocation) {
-      if (relocation.getSymbol() != 0)
-        relocatedSymbols[{section.info, relocation.r_offset}] = relocation.getSymbol();
-    });
+    const llvm::StringRef target = tables.sections[section.info].name;
+    if (target == ".nv.constant4" || target.starts_with(".text."))
+      elf::forEachRelocation(section, [&](const elf::Relocation &relocation) {
+        if (relocation.getSymbol() != 0)
+          (*relocatedSymbols)[{target == ".nv.constant4" ? kAddressBank : section.info,
+                               relocation.r_offset}] = relocation.getSymbol();
+      });
   }
+  return relocatedSymbols->lookup(place);
 }
 
 } // namespace kernlink::device

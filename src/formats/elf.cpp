@@ -1,5 +1,6 @@
 #include "formats/elf.h"
 #include "formats/signatures.h"
+#include "support/limits.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/Object/ELF.h>
@@ -111,19 +112,18 @@ const Section *findSection(llvm::ArrayRef<Section> sections, uint32_t type) {
 }
 
 std::vector<llvm::StringRef> dynamicStrings(llvm::ArrayRef<Section> sections, int64_t tag) {
-  constexpr size_t kMaxValues = 512;
-  constexpr size_t kMaxValueBytes = 65536;
+
   std::vector<llvm::StringRef> values;
   const Section *dynamic = findSection(sections, SHT_DYNAMIC);
   if (!dynamic || dynamic->link >= sections.size())
     return values;
   for (const Elf64_Dyn entry : dynamicEntries(dynamic->bytes)) {
-    if (values.size() == kMaxValues)
+    if (values.size() > kMaxNeededLibraries)
       break;
     if (entry.d_tag == tag)
       values.push_back(sections[dynamic->link]
                            .bytes.text()
-                           .substr(entry.d_un.d_val, kMaxValueBytes)
+                           .substr(entry.d_un.d_val, kMaxDynamicStringBytes)
                            .split('\0')
                            .first);
   }
@@ -154,8 +154,7 @@ bool bindsItself(llvm::ArrayRef<Section> sections) {
 
 // LLVM's getVersionDefinitions() trusts the file's counts, and so can fill the memory.
 SymbolVersions definedVersions(llvm::ArrayRef<Section> sections) {
-  constexpr uint32_t kMaxVersions = 1000;
-  constexpr size_t kMaxNameBytes = 1024;
+
   SymbolVersions versions;
   const Section *indices = findSection(sections, SHT_GNU_versym);
   const Section *table = findSection(sections, SHT_GNU_verdef);
@@ -164,11 +163,11 @@ SymbolVersions definedVersions(llvm::ArrayRef<Section> sections) {
   versions.indices = indices->bytes;
   const llvm::StringRef strings = sections[table->link].bytes.text();
   uint64_t at = 0;
-  for (uint32_t left = std::min(table->info, kMaxVersions); left > 0; --left) {
+  for (uint32_t left = std::min<uint32_t>(table->info, VERSYM_VERSION); left > 0; --left) {
     const auto definition = table->bytes.readOr(at, llvm::object::ELF64LE::Verdef{});
     const auto name = table->bytes.readOr<uint32_t>(at + definition.vd_aux, 0);
     if (!(definition.vd_flags & VER_FLG_BASE))
-      versions.names[definition.vd_ndx] = strings.substr(name, kMaxNameBytes).split('\0').first;
+      versions.names[definition.vd_ndx] = strings.substr(name, kMaxPathBytes).split('\0').first;
     at += definition.vd_next;
   }
   return versions;

@@ -9,7 +9,6 @@
 #include "host/registration/explorer.h"
 #include "host/registration/offload_table.h"
 #include "host/shared_symbols.h"
-#include "support/limits.h"
 #include "support/unread.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -60,10 +59,10 @@ struct Attempt {
 
 class Recovery {
 public:
-  Recovery(const Program &program, InstructionSet &instructions, const Options &options,
+  Recovery(const HostFile &file, const Program &program, const Options &options,
            model::NamePool &names)
-      : program(program), instructions(instructions), options(options), names(names),
-        wrappers(declaredWrappers(program)) {}
+      : file(file), program(program), instructions(*file.instructions()), options(options),
+        names(names), wrappers(declaredWrappers(program)) {}
 
   HostSide run() {
     std::map<uint64_t, model::Module> loadedByDriver = readDriverRecords(program, names);
@@ -84,7 +83,8 @@ public:
       else if (!wrapper.isLinkOutput || !host.deviceLink.isOutput)
         host.unregisteredOffsets.push_back(program.fileOffset(wrapper.images));
     }
-    addLaunches(attempt);
+    if (options.followsLaunches)
+      addLaunches(attempt);
     addModules(attempt);
     addOffloadTable();
     addExports();
@@ -101,8 +101,10 @@ public:
           format("the call at {0} has the arguments of a launch with no kernel, and could not be "
                  "followed",
                  program.location(*nullLaunches->unfollowed.begin() - 1)));
-    host.hasOwnRuntime = code->runtime.isLinkedIn();
-    host.registrationSites = std::move(sites.registrations);
+
+    if (!sites.isWhole)
+      host.unchecked.emplace_back(model::Cause::IntricateHostCode,
+                                  "it calls the runtime in more ways than the limit");
     return std::move(host);
   }
 
@@ -137,7 +139,7 @@ private:
       if (constructor && explorer.abandonedAt().size() != abandonedBefore)
         abandoned.insert(*constructor);
     }
-    if (searchedFor != runtime.entryPoints || host.registrars != runtime.registrars())
+    if (searchedFor != runtime.entryPoints || registrars != runtime.registrars())
       searchCode(runtime);
 
     std::set<uint64_t> unresolved = sites.registrations;
@@ -164,41 +166,36 @@ private:
 
   void searchCode(const Runtime &runtime) {
     searchedFor = runtime.entryPoints;
-    host.registrars = runtime.registrars();
-    nullLaunches.emplace(code.emplace(program, instructions, host.registrars));
+    registrars = runtime.registrars();
+    nullLaunches.emplace(code.emplace(program, instructions, registrars));
     sites = findCallSites(*code, runtime.entryPoints,
-                          launchBudget(runtime.modules) == 0 ? std::set<uint64_t>()
-                                                             : code->runtime.pushers(),
+                          options.followsLaunches ? code->runtime.pushers() : std::set<uint64_t>(),
                           *nullLaunches);
   }
 
-  /// How many bytes of code to interpret for the launches. A library's budget adds at most a tenth
-  /// to the time that reading it takes, and is 0 if it cannot be enough.
-  uint64_t launchBudget(const std::map<uint64_t, Runtime::Recorded> &modules) const {
-    constexpr uint64_t kBytesPerKernel = 512;
-    const uint64_t budget =
-        (program.isLibrary() ? 64 * 1024 : 2 * kMiB) + program.bytes().size() / 2048;
-    if (options.launches != Launches::WithinBudget)
-      return options.launches == Launches::All ? budget + program.codeBytes() : 0;
-    uint64_t kernels = 0;
-    for (const Runtime::Recorded &recorded : llvm::make_second_range(modules))
-      kernels += recorded.module.kernels.size();
-    return kernels * kBytesPerKernel <= budget ? budget : 0;
-  }
-
-  void addLaunches(const Attempt &attempt) {
-    LaunchQuestion question{{}, sites, launchBudget(attempt.modules)};
-    FollowedLaunches followed{.launches = {}, .isWhole = false};
-    if (question.budget != 0) {
-      for (const Runtime::Recorded &recorded : llvm::make_second_range(attempt.modules))
-        for (const model::Registration &kernel : recorded.module.kernels)
-          if (kernel.handle != 0)
-            question.registeringConstructors.emplace(kernel.handle, recorded.constructor);
-      followed = followLaunches(*code, question, *nullLaunches);
+  void addLaunches(Attempt &attempt) {
+    LaunchQuestion question{
+        {}, sites, options.share, [&]() -> InstructionSet & { return *file.instructions(); }};
+    std::vector<model::Registration *> kernels;
+    for (Runtime::Recorded &recorded : llvm::make_second_range(attempt.modules)) {
+      for (model::Registration &kernel : recorded.module.kernels) {
+        if (kernel.handle == 0)
+          continue;
+        question.registeringConstructors.emplace(kernel.handle, recorded.constructor);
+        kernels.push_back(&kernel);
+      }
     }
-    host.areLaunchesFollowed = followed.isWhole;
+    const FollowedLaunches followed = followLaunches(*code, question, *nullLaunches);
+    if (followed.intricateFunction != 0)
+      host.unchecked.emplace_back(
+          model::Cause::IntricateHostCode,
+          format("the function at {0} is too intricate to follow its launches",
+                 program.location(followed.intricateFunction)));
     host.launches = describeLaunches(program, followed.launches);
-    if (options.meetsOtherFiles && !program.isObject())
+    if (program.isObject())
+      return;
+    markUnusedHandles(*code, kernels, followed.launches, sites.registrations);
+    if (options.meetsOtherFiles)
       host.sharedFunctions = sharedFunctions(*code, followed.launches, names);
   }
 
@@ -261,12 +258,14 @@ private:
     nameExports(program, registrations, names);
   }
 
+  const HostFile &file;
   const Program &program;
   InstructionSet &instructions;
   const Options &options;
   model::NamePool &names;
   std::vector<Wrapper> wrappers;
   std::optional<std::set<uint64_t>> searchedFor;
+  std::set<uint64_t> registrars;
   std::optional<HostCode> code;
   std::optional<NullLaunchFinder> nullLaunches;
   CallSites sites;
@@ -284,24 +283,12 @@ bool hasRegistration(llvm::ArrayRef<elf::Section> sections) {
 }
 
 HostSide recover(const HostFile &file, const Options &options, model::NamePool &names) {
-  InstructionSet *instructions = file.instructions();
-  if (!instructions)
+  if (!file.instructions())
     return {.unchecked = {model::Unread(model::Cause::OtherProcessor)}};
   llvm::Expected<Program> program = file.load();
   if (!program)
     return {.unchecked = {unreadOf(because(model::Cause::DamagedHostCode, program.takeError()))}};
-  return Recovery(*program, *instructions, options, names).run();
-}
-
-std::set<uint64_t> findUnusedHandles(const HostFile &file, const HostSide &host,
-                                     const std::set<uint64_t> &handles) {
-  const std::optional<Program> program = llvm::expectedToOptional(file.load());
-  InstructionSet *instructions = file.instructions();
-  // We read neither a DLL's exports nor the bounds of its leaf functions, and either may be a use.
-  if (!program || !instructions || program->isForWindows())
-    return {};
-  HostCode code(*program, *instructions, host.registrars);
-  return unusedHandles(code, handles, host.registrationSites);
+  return Recovery(file, *program, options, names).run();
 }
 
 } // namespace kernlink::host

@@ -5,8 +5,6 @@
 #include "host/machine/host_file.h"
 #include "model/binary.h"
 
-#include <set>
-
 namespace kernlink::host {
 
 /// What a wrapper holds if its images were moved to AMD's kpack archives.
@@ -32,22 +30,19 @@ struct HostSide {
   std::vector<KpackKey> unregisteredKeys = {};
   std::vector<model::Unread> unchecked = {};
   std::vector<model::LaunchSite> launches = {};
-  bool areLaunchesFollowed = false;
-  bool hasOwnRuntime = false;
+
   model::DeviceLinkPart deviceLink = {};
   std::vector<model::SharedFunction> sharedFunctions = {};
-
-  // What `findUnusedHandles` takes up again.
-  std::set<uint64_t> registrars = {};
-  std::set<uint64_t> registrationSites = {};
 };
 
-/// Which launches to follow, besides those with no kernel.
-enum class Launches : uint8_t { None, WithinBudget, All };
+/// Runs the work on this thread, and at once on any others that are free. Returns when all are
+/// done.
+using ShareWork = std::function<void(llvm::function_ref<void()>)>;
 
 struct Options {
-  Launches launches = Launches::WithinBudget;
+  bool followsLaunches = true; ///< Those with no kernel are found in any case.
   bool meetsOtherFiles = false;
+  ShareWork share = [](llvm::function_ref<void()> work) { work(); };
 };
 
 /// Whether the sections show any sign of registration. If not, there is nothing to recover.
@@ -55,9 +50,5 @@ bool hasRegistration(llvm::ArrayRef<elf::Section> sections);
 
 /// Never fails: what could not be recovered is in `unchecked`.
 HostSide recover(const HostFile &file, const Options &options, model::NamePool &names);
-
-/// Those of `handles` that no host code can launch. It searches all the code, up to four times.
-std::set<uint64_t> findUnusedHandles(const HostFile &file, const HostSide &host,
-                                     const std::set<uint64_t> &handles);
 
 } // namespace kernlink::host

@@ -48,59 +48,29 @@ bool needsItsOwnRuntime(llvm::StringRef name) {
          name.contains("KernelNode") || name.ends_with("LastError");
 }
 
-/// Finds the functions that call the file's own copy of the runtime.
-class RuntimeCallers {
-public:
-  explicit RuntimeCallers(HostCode &code) : code(code) {
-    for (const uint64_t start : code.runtime.nearbyFunctions())
-      nearby.insert(start);
-  }
-
-  /// The runtime's function that matters, or nothing.
-  llvm::StringRef calledBy(uint64_t address, uint64_t size) {
-    llvm::StringRef found;
-    code.instructions.findReferences(
-        ByteView(code.program.bytesAt(address).text().take_front(size)), address, nearby,
-        [&](uint64_t, uint64_t callee) {
-          if (code.runtime.namelessFunctions().contains(callee))
-            found = "<<<>>>";
-          else if (found.empty() && needsItsOwnRuntime(code.runtime.nameOf(callee)))
-            found = code.runtime.nameOf(callee);
-        });
-    return found.empty() && size <= kMaxWalkedBytes ? throughWrappers(address) : found;
-  }
-
-private:
-  static constexpr uint64_t kMaxWalkedBytes = 1024;
-  static constexpr uint64_t kMaxWrapperBytes = 256;
-
-  /// Unoptimized, the templates of CUDA's headers are small local functions.
-  llvm::StringRef throughWrappers(uint64_t address) {
-    if (walksLeft == 0)
-      return "";
-    --walksLeft;
-    for (const SeenCall &call :
-         code.walker.callsOf(code.functions.around(address)).value_or(std::vector<SeenCall>())) {
-      const Functions::Range wrapper = code.functions.around(call.target.value_or(0));
-      if (wrapper.size() == 0 || wrapper.size() > kMaxWrapperBytes)
-        continue;
-      llvm::StringRef found;
-      code.instructions.findReferences(
-          ByteView(code.program.bytesAt(wrapper.start).text().take_front(wrapper.size())),
-          wrapper.start, nearby, [&](uint64_t, uint64_t callee) {
-            if (needsItsOwnRuntime(code.runtime.nameOf(callee)))
-              found = code.runtime.nameOf(callee);
-          });
-      if (!found.empty())
-        return found;
+/// For each function that calls the file's own copy of the runtime, the call that matters.
+std::unordered_map<uint64_t, llvm::StringRef> runtimeCallers(HostCode &code,
+                                                             const std::set<uint64_t> &exported) {
+  // Unoptimized, the templates of CUDA's headers are local functions of about this size.
+  constexpr uint64_t kWrapperBytes = 256;
+  std::unordered_map<uint64_t, llvm::StringRef> callers;
+  std::set<uint64_t> wrappers;
+  const std::vector<uint64_t> nearby = code.runtime.nearbyFunctions();
+  code.findReferences({nearby.begin(), nearby.end()}, [&](uint64_t place, uint64_t callee) {
+    const Functions::Range caller = code.functions.around(place);
+    if (code.runtime.namelessFunctions().contains(callee)) {
+      callers[caller.start] = "<<<>>>";
+    } else if (needsItsOwnRuntime(code.runtime.nameOf(callee))) {
+      callers.try_emplace(caller.start, code.runtime.nameOf(callee));
+      if (caller.size() != 0 && caller.size() <= kWrapperBytes && !exported.contains(caller.start))
+        wrappers.insert(caller.start);
     }
-    return "";
-  }
-
-  HostCode &code;
-  AddressSet nearby;
-  unsigned walksLeft = 256;
-};
+  });
+  code.findReferences(wrappers, [&](uint64_t place, uint64_t wrapper) {
+    callers.try_emplace(code.functions.around(place).start, callers.at(wrapper));
+  });
+  return callers;
+}
 
 } // namespace
 
@@ -123,8 +93,14 @@ sharedFunctions(HostCode &code, llvm::ArrayRef<FollowedLaunch> launches, model::
   std::multimap<uint64_t, uint64_t> launched;
   for (const FollowedLaunch &launch : launches)
     launched.emplace(launch.function, launch.handle);
-  RuntimeCallers callers(code);
-  uint64_t bytesLeft = 2 * code.program.codeBytes(); // Symbols may overlap.
+  std::set<uint64_t> weak;
+  for (uint64_t index = 1; index < symbols.size(); ++index)
+    if (exports.has(index) && symbols[index].getType() == STT_FUNC &&
+        symbols[index].getBinding() == STB_WEAK)
+      weak.insert(symbols[index].st_value);
+  std::unordered_map<uint64_t, llvm::StringRef> callers;
+  if (!weak.empty())
+    callers = runtimeCallers(code, weak);
   std::vector<model::SharedFunction> shared;
   for (uint64_t index = 1; index < symbols.size(); ++index) {
     const elf::Symbol symbol = symbols[index];
@@ -132,10 +108,8 @@ sharedFunctions(HostCode &code, llvm::ArrayRef<FollowedLaunch> launches, model::
       continue;
     model::SharedFunction function{.registersDeviceLink =
                                        exports.nameOf(index).starts_with(kLinkedRegistrar)};
-    if (symbol.getBinding() == STB_WEAK && symbol.st_size <= bytesLeft) {
-      bytesLeft -= symbol.st_size;
-      if (code.runtime.isLinkedIn())
-        function.runtimeCall = callers.calledBy(symbol.st_value, symbol.st_size).str();
+    if (symbol.getBinding() == STB_WEAK) {
+      function.runtimeCall = callers[symbol.st_value].str();
       llvm::append_range(function.launchedHandles, llvm::make_second_range(llvm::make_range(
                                                        launched.equal_range(symbol.st_value))));
     }

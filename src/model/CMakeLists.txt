@@ -1,3 +1,3 @@
 kernlink_library(
   model
-  SOURCES binary.cpp cause.cpp driver.cpp image.cpp name.cpp rule.cpp target.cpp)
+  SOURCES binary.cpp cause.cpp driver.cpp image.cpp name.cpp  target.cpp)

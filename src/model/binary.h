@@ -15,7 +15,7 @@ struct Registration {
   uint64_t size = 0;     ///< Of a variable.
   uint64_t handle = 0;   ///< Its address in the file; 0 if unknown.
   Export exported = {};  ///< Has a symbol if other files can see the handle.
-  bool isUnused = false; ///< No host code can launch it. Only set where that would matter.
+  bool isUnused = false; ///< Its name has several handles, and no host code can launch this one.
 };
 
 enum class Loading : uint8_t {
@@ -123,7 +123,6 @@ struct Binary {
   std::vector<Module> modules = {};
   std::vector<NullLaunch> nullLaunches = {};
   std::vector<LaunchSite> launches = {};
-  bool areLaunchesFollowed = false; ///< If not, `launches` has some or none.
   Linkage linkage = {};
   DeviceLinkPart deviceLink = {};
   uint64_t unresolvedCalls = 0;       ///< Registration calls whose arguments are unknown.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -24,11 +23,10 @@ enum class Cause : uint8_t {
   OtherProcessor,
   DamagedHostCode,
   UnknownOffloadRow,
-  UnresolvedCall,
   UnresolvedCalls,
-  UnregisteredModule,
   UnregisteredModules,
   UnfollowedLaunch,
+  IntricateHostCode,
   // A module's set of images.
   ImagesInKpack,
   DamagedKpackReference,
@@ -64,11 +62,8 @@ struct CauseInfo {
   std::string_view key;
   /// What people are told, or the words before its details. Empty if the reader words it all.
   std::string_view text = {};
-  /// Baselines of version 1 have the words of the details after the key.
-  bool hadDetailsInKey = false;
 };
 
-std::span<const CauseInfo> causes();
 const CauseInfo &infoOf(Cause cause);
 
 struct Unread {

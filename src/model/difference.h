@@ -12,8 +12,15 @@ namespace kernlink::model {
 enum class Loss : uint8_t { Gpus, Driver, Hollow, Variables, Files, Targets, Kernels, Layouts };
 
 /// As --fail-on and the JSON spell them.
-inline constexpr std::array kLossNames{"gpus",  "driver",  "stubs",   "variables",
-                                       "files", "targets", "kernels", "layouts"};
+inline constexpr auto kLossNames =
+    std::to_array<std::pair<Loss, const char *>>({{Loss::Gpus, "gpus"},
+                                                  {Loss::Driver, "driver"},
+                                                  {Loss::Hollow, "stubs"},
+                                                  {Loss::Variables, "variables"},
+                                                  {Loss::Files, "files"},
+                                                  {Loss::Targets, "targets"},
+                                                  {Loss::Kernels, "kernels"},
+                                                  {Loss::Layouts, "layouts"}});
 
 /// Kernels and variables are mangled and sorted.
 struct Difference {
@@ -47,14 +54,13 @@ struct Difference {
   std::set<Loss> failures = {}; ///< The losses that it has, and that the user fails on.
 
   bool has(Loss loss) const {
-    return !std::array{lostGpus.empty(),
-                       raisedDrivers.empty(),
-                       hollowedKernels.empty(),
-                       lostVariables.empty(),
-                       lostFiles.empty(),
-                       lostTargets.empty(),
-                       lostKernels.empty() && narrowedKernels.empty(),
-                       changedLayouts.empty()}[static_cast<size_t>(loss)];
+    using enum Loss;
+    return (loss == Gpus && !lostGpus.empty()) || (loss == Driver && !raisedDrivers.empty()) ||
+           (loss == Hollow && !hollowedKernels.empty()) ||
+           (loss == Variables && !lostVariables.empty()) || (loss == Files && !lostFiles.empty()) ||
+           (loss == Targets && !lostTargets.empty()) ||
+           (loss == Kernels && !(lostKernels.empty() && narrowedKernels.empty())) ||
+           (loss == Layouts && !changedLayouts.empty());
   }
 
   Verdict verdict() const {

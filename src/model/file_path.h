@@ -13,6 +13,7 @@ struct FilePath {
   bool isNamed = false;          ///< By the user, and not found in a folder or package.
   std::string image = {};        ///< The container image that it is in: "app.tar[linux/arm64]".
   std::string platform = {};     ///< That image's, if it has others beside it: "linux/arm64".
+  std::string package = {};      ///< The innermost package that it is in, as shown: "dist/a.whl".
 };
 
 } // namespace kernlink::model

@@ -35,7 +35,7 @@ struct Parameter {
   bool operator==(const Parameter &) const = default;
 };
 
-/// What a kernel does. `Unknown` looks like a stub, but is more than we can judge.
+/// What a kernel does. `Unknown` is more than we can judge, or was not read.
 enum class Body : uint8_t { Real, Unknown, Empty, Traps, Asserts, Prints };
 
 /// x, y and z; all 0 where the image does not say.
@@ -57,9 +57,6 @@ struct LaunchBounds {
   bool operator==(const LaunchBounds &) const = default;
 };
 
-/// CUB puts an empty kernel of this name in every module, to ask which image the driver picked.
-inline constexpr std::string_view kCubProbeEnding = "11EmptyKernelIvEEvv";
-
 /// A Python environment has half a million of these, so it is kept small.
 struct Kernel {
   Name name;
@@ -68,7 +65,7 @@ struct Kernel {
   uint32_t storedBytes = 0; ///< Its share of the image as stored, by the size of its code.
   Body body = Body::Real;
   bool aborts = false; ///< A hollow body traps or asserts, whether or not it prints first.
-  /// Equal for equal code, wherever it lies. Only small kernels of small images have one.
+  /// Equal for equal code, wherever it lies. 0 if it depends on where other code lies.
   uint32_t digest = 0;
   Name message = {}; ///< What a hollow body prints.
 

@@ -34,7 +34,7 @@ struct Linkage {
   bool isProgram = false;
   /// It is a Python extension, or only those need it. No unrelated file sees its symbols.
   bool isLocal = false;
-  bool hasOwnRuntime = false;
+
   /// For each input that is loaded with it, by a number, its place in that one's search order.
   std::map<uint32_t, uint32_t> searchPlaces = {};
   std::vector<SharedFunction> functions = {};

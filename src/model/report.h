@@ -3,7 +3,6 @@
 
 #include "model/driver.h"
 #include "model/file_path.h"
-#include "model/rule.h"
 
 #include <algorithm>
 #include <string>
@@ -14,9 +13,17 @@ namespace kernlink::model {
 /// Most urgent first.
 enum class Severity : uint8_t { Error, NotChecked, Warning, Note };
 
+/// A kind of finding. docs/findings.md describes each for users.
+struct RuleInfo {
+  /// What scripts and baselines know it by, so it never changes.
+  std::string_view id;
+  std::string_view summary = {};
+  std::string_view help = {};
+};
+
 /// One cause, with all the kernels of one file that it affects.
 struct Finding {
-  Rule rule;
+  const RuleInfo *rule = nullptr;
   Severity severity = Severity::Error;
   std::string file = {}; ///< With its archive member, if it is about one.
   FilePath origin = {};
@@ -33,19 +40,20 @@ struct Finding {
   bool isOpaqueImage = false; ///< It is about a sound image in a form that we do not read.
   /// Healthy libraries have it too: it is about kernels that are meant for other GPUs.
   bool isExpected = false;
+  /// The answer weighs its kernels one by one, so it does not count against the whole file.
+  bool isWeighed = false;
   uint8_t variant = 0; ///< Tells apart the causes of one rule.
 
-  std::string_view id() const { return infoOf(rule).id; }
+  std::string_view id() const { return rule->id; }
 };
 
-/// Whether something runs on a GPU. Of several files, the last of their answers holds.
-enum class Answer : uint8_t { Yes, NotChecked, No };
+/// Whether something runs on a GPU, best first.
+enum class Answer : uint8_t { Yes, NotChecked, Partly, No };
 
 /// Why an answer is not yes.
 enum class Obstacle : uint8_t {
   None,
   Unread,
-  UnstatedFeature,
   Fault,
   Unbound,
   ResourceLimit,
@@ -53,23 +61,24 @@ enum class Obstacle : uint8_t {
   NoDriver,
   DroppedGpu,
   Hollow,
+  OtherFeatures,
   NoImage,
   OtherCpu
 };
 
-inline Answer answerDespite(Obstacle obstacle) {
-  if (obstacle == Obstacle::None)
-    return Answer::Yes;
-  return obstacle <= Obstacle::UnstatedFeature ? Answer::NotChecked : Answer::No;
-}
+/// The kernels of one source that keep a GPU's answer at partly.
+struct Gaps {
+  std::string source;
+  std::vector<std::string> kernels = {}; ///< Mangled and sorted.
+};
 
 struct FileAnswer {
   std::string file;
   std::string relativeFile;
+  Answer answer = Answer::Yes;
   Obstacle obstacle = Obstacle::None;
   std::optional<Driver> oldestDriver = {};
-
-  Answer answer() const { return answerDespite(obstacle); }
+  std::vector<Gaps> gaps = {}; ///< Only where its package's answer is partly.
 };
 
 /// Whether the input runs on one GPU, and how many of its kernels would launch there.
@@ -90,8 +99,7 @@ struct GpuSupport {
   uint64_t failing = 0;
   uint64_t unknown = 0;
 
-  uint64_t running() const { return native + compiled; }
-  uint64_t total() const { return running() + hollow + failing + unknown; }
+  uint64_t total() const { return native + compiled + hollow + failing + unknown; }
 };
 
 /// Which image of a module the driver picks for a kernel, and why not each other one.

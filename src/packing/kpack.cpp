@@ -18,8 +18,6 @@
 namespace kernlink::packing {
 namespace {
 
-constexpr uint64_t kMaxSearchPaths = 64;
-
 struct KpackRow {
   llvm::StringRef entry;
   llvm::StringRef target;
@@ -145,8 +143,8 @@ llvm::Expected<KpackReference> referenceIn(ByteView bytes) {
   }));
   if (reference.name.empty() || reference.searchPaths.empty())
     return fail("it lacks a name or a path");
-  if (reference.searchPaths.size() > kMaxSearchPaths)
-    return fail("it has more paths than the limit of {0}", kMaxSearchPaths);
+  if (reference.searchPaths.size() > kMaxKpackSearchPaths)
+    return fail("it has more paths than the limit of {0}", kMaxKpackSearchPaths);
   if (reference.name.size() > kMaxPathBytes)
     return fail("its name is past the limit of {0} bytes", kMaxPathBytes);
   return reference;

@@ -4,6 +4,7 @@
 
 #include "formats/signatures.h"
 #include "packing/fat_binary.h"
+#include "support/limits.h"
 #include "support/unread.h"
 
 namespace kernlink::packing {
@@ -33,8 +34,8 @@ struct OffloadString {
 };
 
 llvm::Expected<model::Target> offloadTarget(ByteView record, const OffloadEntry &entry) {
-  constexpr uint64_t kMaxStrings = 64;
-  for (uint64_t index = 0; index < std::min(entry.stringCount, kMaxStrings); ++index) {
+
+  for (uint64_t index = 0; index < std::min(entry.stringCount, kMaxOffloadStrings); ++index) {
     KL_TRY(const auto pair,
            record.read<OffloadString>(entry.stringsOffset + index * sizeof(OffloadString)));
     KL_TRY(const llvm::StringRef key, record.string(pair.key));

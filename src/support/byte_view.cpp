@@ -2,6 +2,8 @@
 
 #include "support/limits.h"
 
+#include <atomic>
+
 namespace kernlink {
 
 llvm::Expected<llvm::StringRef> ByteView::string(uint64_t offset) const {
@@ -22,11 +24,11 @@ llvm::Expected<llvm::StringRef> NameReader::read(ByteView bytes, uint64_t offset
   const llvm::StringRef start = bytes.text().substr(offset, kFreeBytes);
   if (const size_t end = start.find('\0'); end != llvm::StringRef::npos)
     return start.take_front(end);
-  if (bytesLeft == 0)
+  const std::atomic_ref left(bytesLeft);
+  if (left <= 0)
     return fail("its long names add up to far more than its size");
   llvm::Expected<llvm::StringRef> name = bytes.string(offset);
-  bytesLeft -=
-      std::min(bytesLeft, name ? name->size() : std::min(bytes.from(offset).size(), kMaxNameBytes));
+  left -= name ? name->size() : std::min(bytes.from(offset).size(), kMaxNameBytes);
   return name;
 }
 

@@ -75,7 +75,7 @@ public:
   llvm::Expected<llvm::StringRef> read(ByteView bytes, uint64_t offset) const;
 
 private:
-  mutable uint64_t bytesLeft;
+  mutable int64_t bytesLeft; ///< Threads share it.
 };
 
 } // namespace kernlink

@@ -44,6 +44,33 @@ inline constexpr unsigned kMaxLinkRecordDepth = 128;
 inline constexpr uint64_t kMaxLinkRecordMembers = 8192;
 inline constexpr uint64_t kMaxLinkRecordWordBytes = 128;
 
+/// A container image's manifests: the size and depth of one, their number, and indexes of indexes.
+inline constexpr uint64_t kMaxManifestBytes = 16 * kMiB;
+inline constexpr int kMaxManifestDepth = 64;
+inline constexpr unsigned kMaxManifests = 1024;
+inline constexpr unsigned kMaxIndexDepth = 8;
+/// Parts of paths that are looked up in one package.
+inline constexpr uint64_t kMaxLookupSteps = 64 * kMaxPackageEntries;
+/// Places in one section that look like the start of images and are not. Each can cost a walk over
+/// the rest.
+inline constexpr unsigned kMaxFalseStarts = 1000;
+inline constexpr uint64_t kMaxKpackSearchPaths = 64;
+inline constexpr uint64_t kMaxOffloadStrings = 64;
+/// Libraries that one file needs, and the length of such a name or search path.
+inline constexpr uint64_t kMaxNeededLibraries = 4096;
+inline constexpr uint64_t kMaxDynamicStringBytes = 65536;
+/// Host instructions that are interpreted: in all constructors of a file, in one search of its
+/// branches, and for each byte of a function that launches.
+inline constexpr uint64_t kMaxConstructorSteps = 40'000'000;
+inline constexpr uint64_t kMaxSearchedInstructions = 200'000;
+inline constexpr uint64_t kMaxStepsPerFunctionByte = 256;
+/// Addresses through which one file calls the runtime to register or launch.
+inline constexpr uint64_t kMaxWaysToRuntime = 256;
+/// Launches with no kernel that are given a name. The others are still errors.
+inline constexpr uint64_t kMaxNamedNullLaunches = 100;
+/// Device functions that call each other. A body that goes deeper is "unknown".
+inline constexpr unsigned kMaxDeviceCallDepth = 64;
+
 constexpr bool expandsTooFar(uint64_t packedBytes, uint64_t unpackedBytes, uint64_t times) {
   return unpackedBytes > kSmallBytes && unpackedBytes / times > packedBytes;
 }

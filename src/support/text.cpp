@@ -9,6 +9,8 @@
 
 #include <array>
 
+#include <fnmatch.h>
+
 namespace kernlink {
 
 std::string printable(llvm::StringRef text) {
@@ -46,6 +48,11 @@ bool matchesWildcards(llvm::StringRef pattern, llvm::StringRef text) {
 }
 
 std::string grouped(uint64_t number) { return format("{0:N}", number); }
+
+bool matchesPattern(const std::string &pattern, llvm::StringRef text) {
+  return matchesWildcards(pattern, text) || (pattern.find_first_of("[\\") != std::string::npos &&
+                                             fnmatch(pattern.c_str(), text.str().c_str(), 0) == 0);
+}
 
 std::string counted(uint64_t count, llvm::StringRef noun) {
   return format("{0:N} {1}{2}", count, noun, count == 1 ? "" : "s");

@@ -18,6 +18,10 @@ std::string shortened(llvm::StringRef text, size_t limit);
 /// Whether all of `text` matches `pattern`, in which `*` stands for any text and `?` for one byte.
 bool matchesWildcards(llvm::StringRef pattern, llvm::StringRef text);
 
+/// The same for what users give --exclude and --kernel. It may also be meant as in a shell, with
+/// `[a-z]` and backslashes.
+bool matchesPattern(const std::string &pattern, llvm::StringRef text);
+
 /// "1 kernel", "21,614 kernels".
 std::string counted(uint64_t count, llvm::StringRef noun);
 

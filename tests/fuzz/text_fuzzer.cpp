@@ -1,8 +1,8 @@
 // Baselines, mangled names, and the names of GPUs and drivers.
 #include "fuzz.h"
+#include "inspect/baseline/baseline.h"
 #include "inspect/gpus/driver_names.h"
 #include "inspect/gpus/gpu_names.h"
-#include "inspect/rules/baseline.h"
 #include "support/demangle.h"
 
 namespace kernlink::fuzz {
@@ -17,9 +17,10 @@ void textTarget(ByteView bytes) {
   templateName(text);
   rules::looksLikeBaseline(text);
 
-  model::Report report{.findings = {{.rule = model::Rule::NoImage,
-                                     .origin = {.relativePath = text.str()},
-                                     .kernels = {text.str()}}}};
+  static constexpr model::RuleInfo kRule{"no-image"};
+  model::Report report{
+      .findings = {
+          {.rule = &kRule, .origin = {.relativePath = text.str()}, .kernels = {text.str()}}}};
   if (const auto baseline = llvm::expectedToOptional(rules::Baseline::parse(text))) {
     model::Report copy = report;
     baseline->applyTo(copy);

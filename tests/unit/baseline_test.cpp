@@ -1,5 +1,5 @@
-#include "inspect/rules/lasting_names.h"
-#include "inspect/rules/pattern_index.h"
+#include "inspect/baseline/pattern_index.h"
+#include "inspect/link/lasting_names.h"
 #include "support/text.h"
 
 #include <gtest/gtest.h>

@@ -39,9 +39,19 @@ def list_files(paths: Paths, *, kernels: Words = (), exclude: Words = (), with_n
     return parse(Listing, run("list", paths, kernel=kernels, exclude=exclude, with_needed=with_needed))
 
 
-def diff(old: Path, new: Path, *, fail_on: Words = (), kernels: Words = (), exclude: Words = ()) -> Difference:
+def diff(
+    old: Path,
+    new: Path,
+    *,
+    gpus: Words = (),
+    driver: Words | int | None = None,
+    fail_on: Words = (),
+    kernels: Words = (),
+    exclude: Words = (),
+) -> Difference:
     """Tells which GPUs, drivers, kernels and files a release lost or changed."""
-    return parse(Difference, run("diff", [old, new], fail_on=fail_on, kernel=kernels, exclude=exclude))
+    options = {"fail_on": fail_on, "kernel": kernels, "exclude": exclude}
+    return parse(Difference, run("diff", [old, new], gpu=gpus, driver=driver, **options))
 
 
 def prune(

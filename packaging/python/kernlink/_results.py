@@ -46,11 +46,19 @@ class Finding(Record):
 
 
 @dataclass(frozen=True)
+class Gaps(Record):
+    file: str
+    source: str
+    kernels: list[str]
+
+
+@dataclass(frozen=True)
 class Gpu(Record):
     gpu: str
     products: str | None
-    answer: Literal["yes", "no", "not checked"]
+    answer: Literal["yes", "partly", "no", "not checked"]
     blocked_by: list[str]
+    gaps: list[Gaps]
     oldest_driver: str | None
     newest_driver: str | None
 

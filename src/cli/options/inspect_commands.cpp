@@ -32,7 +32,7 @@ void addCommonOptions(CLI::App &command, commands::CommonOptions &options) {
   command.add_flag("--mangled", options.mangled, "Leave names mangled");
   command.add_flag("-v,--verbose", options.verbose, "Leave nothing out to fit a screen");
   command.add_flag("--read-all", options.readAll,
-                   "Decompress every image to its end, to find any damage");
+                   "Also read the images that no answer rests on, to find any damage");
   command.add_option("--threads", options.threads, "How many threads read (default: one a core)")
       ->type_name("N")
       ->check(CLI::Range(0U, 1024U).description(""));
@@ -99,6 +99,7 @@ void addDiffCommand(CLI::App &app, Request &request) {
       ->type_name("")
       ->required();
   command.add_option("NEW", options->after, "The later release")->type_name("")->required();
+  addMachineOptions(command, *options);
   addRepeatable(command, "--fail-on", "LIST", options->failOn,
                 "What fails: gpus, driver, stubs, variables, files, targets, kernels, layouts, all "
                 "(the default) or none");

@@ -1,6 +1,7 @@
 #include "host/launches/call_sites.h"
 
 #include "host/machine/callees.h"
+#include "support/limits.h"
 
 #include <ranges>
 
@@ -11,15 +12,15 @@ CallSites findCallSites(const HostCode &code, const std::set<uint64_t> &entryPoi
   // Pieces stay in the cache across the searches. They overlap, so that no match is cut in two.
   constexpr uint64_t kPieceBytes = 512 * 1024;
   constexpr uint64_t kOverlap = 256;
-  constexpr size_t kMaxWays = 32;
+
   std::set<uint64_t> targets = entryPoints;
   targets.insert(pushers.begin(), pushers.end());
   const std::map<uint64_t, uint64_t> ways = waysTo(code.program, code.instructions, targets);
-  CallSites sites;
+  CallSites sites{.isWhole = ways.size() <= kMaxWaysToRuntime};
   for (const Program::Region &region : code.program.regions()) {
     for (uint64_t at = 0; region.isCode() && at < region.bytes.size(); at += kPieceBytes) {
       const ByteView piece(region.bytes.text().substr(at, kPieceBytes + kOverlap));
-      for (const auto &[way, target] : ways | std::views::take(kMaxWays)) {
+      for (const auto &[way, target] : ways | std::views::take(kMaxWaysToRuntime)) {
         std::set<uint64_t> &found =
             entryPoints.contains(target) ? sites.registrations : sites.pushes;
         code.instructions.findCalls(piece, region.address + at, way,
@@ -34,11 +35,11 @@ CallSites findCallSites(const HostCode &code, const std::set<uint64_t> &entryPoi
 
 std::set<uint64_t> callsReachedFrom(const Program &program, InstructionSet &instructions,
                                     const std::set<uint64_t> &starts) {
-  constexpr size_t kMaxInstructions = 200'000;
+
   std::vector<uint64_t> pending(starts.begin(), starts.end());
   std::set<uint64_t> seen;
   std::set<uint64_t> calls;
-  while (!pending.empty() && seen.size() < kMaxInstructions) {
+  while (!pending.empty() && seen.size() < kMaxSearchedInstructions) {
     const uint64_t address = pending.back();
     pending.pop_back();
     if (!seen.insert(address).second)

@@ -7,8 +7,9 @@ namespace kernlink::host {
 
 /// Calls are named by their return addresses.
 struct CallSites {
-  std::set<uint64_t> registrations;
-  std::set<uint64_t> pushes;
+  std::set<uint64_t> registrations = {};
+  std::set<uint64_t> pushes = {};
+  bool isWhole = true;
 };
 
 /// Finds every direct call of `entryPoints` and of `pushers`, and shows `nullLaunches` where to

@@ -6,6 +6,8 @@ namespace kernlink::host {
 
 void HostCode::findReferences(const std::set<uint64_t> &targets,
                               InstructionSet::ReferenceVisitor visit) const {
+  if (targets.empty())
+    return;
   const std::map<uint64_t, uint64_t> ways = waysTo(program, instructions, targets);
   AddressSet addresses;
   for (const uint64_t way : llvm::make_first_range(ways))

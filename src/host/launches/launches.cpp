@@ -3,7 +3,8 @@
 #include "host/launches/launches.h"
 
 #include "host/machine/host_symbols.h"
-#include "support/limits.h"
+
+#include <atomic>
 
 namespace kernlink::host {
 namespace {
@@ -22,10 +23,12 @@ model::Shape shapeIn(Value xAndY, Value z) {
 class LaunchReader {
 public:
   LaunchReader(HostCode &code, const LaunchQuestion &question, NullLaunchFinder &nullLaunches)
-      : code(code), question(question), nullLaunches(nullLaunches), budget(question.budget) {}
+      : code(code), question(question), nullLaunches(nullLaunches) {}
 
   FollowedLaunches read() {
-    for (const uint64_t function : candidates())
+    const auto starts = llvm::to_vector(candidates());
+    walkSideBySide(starts);
+    for (const uint64_t function : starts)
       readLaunchesOf(function);
     findEarlyLaunches();
     return std::move(result);
@@ -40,57 +43,64 @@ private:
     std::set<uint64_t> starts;
     // With retpolines, far calls or calls through registers, a search finds no call at all.
     if (question.sites.registrations.empty()) {
-      budget += kMiB;
       for (uint64_t index = 0; index < code.functions.size(); ++index)
         starts.insert(code.functions[index].start);
     }
     for (const uint64_t site : question.sites.pushes)
       starts.insert(code.functions.around(site - 1).start);
-    // Code may also give a handle to the runtime itself. Searching for those is slower.
-    if (code.program.codeBytes() <= 16 * question.budget) {
-      const auto handles = llvm::make_first_range(question.registeringConstructors);
-      code.findReferences({handles.begin(), handles.end()}, [&](uint64_t place, uint64_t) {
-        starts.insert(code.functions.around(place).start);
-      });
-    }
+    // Code may also give a handle to the runtime itself.
+    const auto handles = llvm::make_first_range(question.registeringConstructors);
+    code.findReferences({handles.begin(), handles.end()}, [&](uint64_t place, uint64_t) {
+      starts.insert(code.functions.around(place).start);
+    });
     for (const uint64_t site : question.sites.registrations)
-      if (const uint64_t start = code.functions.around(site - 1).start; !holdsPush(start))
+      if (const uint64_t start = code.functions.around(site - 1).start;
+          code.runtime.isLinkedIn() || !holdsPush(start))
         starts.erase(start);
-    if (starts.erase(0) != 0 && question.sites.pushes.size() > starts.size())
-      result.isWhole = false;
+    starts.erase(0);
     return starts;
   }
 
   bool holdsPush(uint64_t start) const {
     const auto site = question.sites.pushes.upper_bound(start);
-    return !code.runtime.isLinkedIn() && site != question.sites.pushes.end() &&
-           code.functions.around(start).holds(*site);
+    return site != question.sites.pushes.end() && code.functions.around(start).holds(*site);
   }
 
-  /// None if `start` is not that of a function of at most `maxBytes`.
-  llvm::ArrayRef<SeenCall> callsOf(uint64_t start, uint64_t maxBytes = UINT64_MAX) {
-    const Functions::Range function = code.functions.around(start);
-    if (function.start != start || function.size() == 0 || function.size() > maxBytes)
-      return {};
-    const auto [known, isNew] = walks.try_emplace(start);
-    if (!isNew)
-      return known->second;
-    std::optional<std::vector<SeenCall>> calls;
-    if (function.size() <= budget) {
-      budget -= function.size();
-      calls = code.walker.callsOf(function);
-    }
-    result.isWhole &= calls.has_value();
-    known->second = std::move(calls).value_or(std::vector<SeenCall>());
-    for (const SeenCall &call : known->second)
+  void walkSideBySide(llvm::ArrayRef<uint64_t> starts) {
+    std::vector<std::optional<std::vector<SeenCall>>> calls(starts.size());
+    std::atomic<size_t> next = 0;
+    question.share([&] {
+      RuntimeCalls runtime(code.runtime, question.instructionsOfThread());
+      Walker walker(code.program, question.instructionsOfThread(), runtime);
+      for (size_t index = 0; (index = next++) < starts.size();)
+        calls[index] = walker.callsOf(code.functions.around(starts[index]));
+    });
+    for (auto [start, found] : llvm::zip(starts, calls))
+      std::ignore = keep(start, std::move(found));
+  }
+
+  llvm::ArrayRef<SeenCall> keep(uint64_t start, std::optional<std::vector<SeenCall>> calls) {
+    if (!calls && holdsPush(start))
+      result.intricateFunction = start;
+    const std::vector<SeenCall> &kept = walks[start] =
+        std::move(calls).value_or(std::vector<SeenCall>());
+    for (const SeenCall &call : kept)
       nullLaunches.examine(call);
-    return known->second;
+    return kept;
+  }
+
+  /// None if `start` is not that of a function.
+  llvm::ArrayRef<SeenCall> callsOf(uint64_t start) {
+    if (const auto known = walks.find(start); known != walks.end())
+      return known->second;
+    const Functions::Range function = code.functions.around(start);
+    return function.start == start ? keep(start, code.walker.callsOf(function))
+                                   : llvm::ArrayRef<SeenCall>();
   }
 
   /// The kernel that the call launches with the grid and block that were pushed before it.
   Value pushedKernelOf(const SeenCall &call, unsigned depth = 0) {
-    constexpr uint64_t kMaxStubBytes = 4096;
-    constexpr uint64_t kMaxForwarderBytes = 512;
+
     if (isHandle(call.target))
       return call.target;
     if (call.kind == CallKind::GetKernel && isHandle(call.arguments[1]))
@@ -99,8 +109,7 @@ private:
       return call.arguments[0];
     if (!call.target || call.kind != CallKind::None || depth > 2)
       return std::nullopt;
-    const llvm::ArrayRef<SeenCall> inner =
-        callsOf(*call.target, depth == 0 ? kMaxStubBytes : kMaxForwarderBytes);
+    const llvm::ArrayRef<SeenCall> inner = callsOf(*call.target);
     // A function that only passes its arguments on calls little else.
     const unsigned next = inner.size() <= 3 ? depth + 1 : UINT_MAX;
     for (const SeenCall &candidate : inner)
@@ -150,7 +159,7 @@ private:
       registering.insert(constructor);
     for (const Value constructor : llvm::ArrayRef(constructors).take_front(last))
       if (constructor && !registering.contains(*constructor))
-        visitEarly(*constructor, *constructor, true, 0);
+        visitEarly(*constructor);
   }
 
   size_t registeringTurn(const FollowedLaunch &launch) {
@@ -161,33 +170,35 @@ private:
     return first;
   }
 
-  void visitEarly(uint64_t function, uint64_t constructor, bool isCertain, unsigned depth) {
-    constexpr unsigned kMaxDepth = 6;
-    // An earlier constructor that reaches a function finds all that a later one would.
-    if (depth > kMaxDepth || visitedEarly.contains({function, true}) ||
-        !visitedEarly.emplace(function, isCertain).second)
-      return;
-    for (const size_t index :
-         llvm::make_second_range(llvm::make_range(byFunction.equal_range(function)))) {
-      FollowedLaunch &launch = result.launches[index];
-      if (turns[constructor] < registeringTurn(launch) && !launch.isAlwaysEarly) {
-        launch.earlyConstructor = constructor;
-        launch.isAlwaysEarly = isCertain && launch.isUnconditional;
+  void visitEarly(uint64_t constructor) {
+    for (std::vector<std::pair<uint64_t, bool>> pending{{constructor, true}}; !pending.empty();) {
+      const auto [function, isCertain] = pending.back();
+      pending.pop_back();
+      // An earlier constructor that reaches a function finds all that a later one would.
+      if (visitedEarly.contains({function, true}) ||
+          !visitedEarly.emplace(function, isCertain).second)
+        continue;
+      for (const size_t index :
+           llvm::make_second_range(llvm::make_range(byFunction.equal_range(function)))) {
+        FollowedLaunch &launch = result.launches[index];
+        if (turns[constructor] < registeringTurn(launch) && !launch.isAlwaysEarly) {
+          launch.earlyConstructor = constructor;
+          launch.isAlwaysEarly = isCertain && launch.isUnconditional;
+        }
       }
+      for (const SeenCall &call : callsOf(function))
+        if (call.target && call.kind == CallKind::None && !isHandle(call.target) &&
+            !code.runtime.namelessFunctions().contains(*call.target))
+          pending.emplace_back(*call.target, isCertain && call.isCertain);
     }
-    for (const SeenCall &call : callsOf(function))
-      if (call.target && call.kind == CallKind::None && !isHandle(call.target) &&
-          !code.runtime.namelessFunctions().contains(*call.target))
-        visitEarly(*call.target, constructor, isCertain && call.isCertain, depth + 1);
   }
 
   HostCode &code;
   const LaunchQuestion &question;
   NullLaunchFinder &nullLaunches;
-  uint64_t budget;
 
   FollowedLaunches result;
-  std::map<uint64_t, std::vector<SeenCall>> walks;
+  std::unordered_map<uint64_t, std::vector<SeenCall>> walks;
   std::multimap<uint64_t, size_t> byFunction;
   std::map<uint64_t, size_t> turns; ///< When each constructor runs.
   std::set<std::pair<uint64_t, bool>> visitedEarly;

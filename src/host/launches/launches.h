@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/launches/call_sites.h"
-#include "model/binary.h"
+#include "host/recover.h"
 
 namespace kernlink::host {
 
@@ -10,8 +10,8 @@ struct LaunchQuestion {
   /// For each kernel's handle, the constructors that register it.
   std::multimap<uint64_t, uint64_t> registeringConstructors;
   const CallSites &sites;
-  /// How many bytes of code may be interpreted.
-  uint64_t budget;
+  const ShareWork &share;
+  std::function<InstructionSet &()> instructionsOfThread;
 };
 
 struct FollowedLaunch {
@@ -27,7 +27,7 @@ struct FollowedLaunch {
 
 struct FollowedLaunches {
   std::vector<FollowedLaunch> launches;
-  bool isWhole = true; ///< The budget was enough.
+  uint64_t intricateFunction = 0; ///< One that launches, and is past the limit of steps.
 };
 
 FollowedLaunches followLaunches(HostCode &code, const LaunchQuestion &question,

@@ -37,7 +37,7 @@ void NullLaunchFinder::examine(const SeenCall &call) {
 }
 
 void NullLaunchFinder::examineAfter(uint64_t address) {
-  constexpr size_t kMaxWalks = 1000;
+
   Cpu cpu(code.program);
   Step step{Step::Next, address};
   for (int count = 0; count < 40 && step.kind == Step::Next; ++count)
@@ -55,21 +55,21 @@ void NullLaunchFinder::examineAfter(uint64_t address) {
   if (function.size() != 0 && !walked.insert(function.start).second)
     return;
   examine({step.next, std::nullopt, arguments});
-  if (walked.size() <= kMaxWalks)
-    for (const SeenCall &call : code.walker.callsOf(function).value_or(std::vector<SeenCall>()))
-      examine(call);
+
+  for (const SeenCall &call : code.walker.callsOf(function).value_or(std::vector<SeenCall>()))
+    examine(call);
 }
 
 /// Unoptimized, a function of CUDA's headers stands before the runtime's.
 bool NullLaunchFinder::launchesItsArgument(uint64_t callee) {
-  constexpr uint64_t kMaxWrapperBytes = 320;
+
   const auto [known, isNew] = callees.try_emplace(callee);
   if (!isNew)
     return known->second;
   if (code.runtime.isLaunch(callee))
     return known->second = true;
   const Functions::Range function = code.functions.around(callee);
-  if (function.start != callee || function.size() > kMaxWrapperBytes)
+  if (function.start != callee)
     return false;
   return known->second =
              llvm::any_of(code.walker.callsOf(function, {0}).value_or(std::vector<SeenCall>()),

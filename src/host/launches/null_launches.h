@@ -4,6 +4,8 @@
 
 #include "host/launches/host_code.h"
 
+#include <map>
+
 namespace kernlink::host {
 
 class NullLaunchFinder {

@@ -3,8 +3,8 @@
 #include "host/machine/functions.h"
 #include "host/machine/instruction_set.h"
 
-#include <map>
 #include <set>
+#include <unordered_map>
 
 namespace kernlink::host {
 
@@ -23,6 +23,11 @@ public:
   /// `registrars` are the functions that the constructors were seen to register through.
   RuntimeCalls(const Program &program, InstructionSet &instructions, const Functions &functions,
                const std::set<uint64_t> &registrars);
+
+  /// For another thread.
+  RuntimeCalls(const RuntimeCalls &other, InstructionSet &instructions)
+      : program(other.program), instructions(instructions), functions(other.functions),
+        nameless(other.nameless) {}
 
   bool isLinkedIn() const { return !nameless.empty(); }
   Kind kindOf(uint64_t callee, const Arguments &arguments);
@@ -44,7 +49,7 @@ private:
   InstructionSet &instructions;
   const Functions &functions;
   std::set<uint64_t> nameless;
-  std::map<uint64_t, llvm::StringRef> names;
+  std::unordered_map<uint64_t, llvm::StringRef> names;
 };
 
 } // namespace kernlink::host

@@ -79,12 +79,25 @@ private:
 
 } // namespace
 
-std::set<uint64_t> unusedHandles(HostCode &code, const std::set<uint64_t> &handles,
-                                 const std::set<uint64_t> &registrationSites) {
-  // Where a search does not even find the registrations, it proves nothing.
-  if (registrationSites.empty())
-    return {};
-  return UseFinder(code, handles, registrationSites).run();
+void markUnusedHandles(HostCode &code, llvm::ArrayRef<model::Registration *> kernels,
+                       llvm::ArrayRef<FollowedLaunch> launches,
+                       const std::set<uint64_t> &registrationSites) {
+  // Where a search does not even find the registrations, it proves nothing. Nor do we read a DLL's
+  // exports or the bounds of its leaf functions, and either may be a use.
+  if (registrationSites.empty() || code.program.isForWindows())
+    return;
+  llvm::DenseMap<const void *, uint64_t> firstHandles;
+  std::set<uint64_t> handles;
+  for (const model::Registration *kernel : kernels)
+    if (const uint64_t first =
+            firstHandles.try_emplace(kernel->name.identity(), kernel->handle).first->second;
+        first != kernel->handle)
+      handles.insert({first, kernel->handle});
+  for (const FollowedLaunch &launch : launches)
+    handles.erase(launch.handle);
+  const std::set<uint64_t> unused = UseFinder(code, handles, registrationSites).run();
+  for (model::Registration *kernel : kernels)
+    kernel->isUnused = unused.contains(kernel->handle);
 }
 
 } // namespace kernlink::host

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "host/launches/host_code.h"
+#include "host/launches/launches.h"
 
 namespace kernlink::host {
 
-/// Those of `handles` that nothing can launch: only their own stubs and their registration, whose
-/// calls are at `registrationSites`, name them.
-std::set<uint64_t> unusedHandles(HostCode &code, const std::set<uint64_t> &handles,
-                                 const std::set<uint64_t> &registrationSites);
+/// Where one name has several handles, marks those that no host code can launch.
+void markUnusedHandles(HostCode &code, llvm::ArrayRef<model::Registration *> kernels,
+                       llvm::ArrayRef<FollowedLaunch> launches,
+                       const std::set<uint64_t> &registrationSites);
 
 } // namespace kernlink::host

@@ -1,8 +1,11 @@
 #include "host/launches/walker.h"
 
 #include "host/machine/callees.h"
+#include "support/limits.h"
 
 #include <llvm/ADT/BitVector.h>
+
+#include <map>
 
 namespace kernlink::host {
 namespace {
@@ -47,7 +50,9 @@ class Walker::Walk {
 public:
   Walk(Walker &walker, Functions::Range function)
       : walker(walker), convention(walker.instructions.convention()), function(function),
-        work(16 * function.size() + 256), covered(function.size()) {}
+        work(kMaxStepsPerFunctionByte * function.size()),
+        code(walker.program.bytesAt(function.start)), covered(function.size()),
+        isJoin(function.size()) {}
 
   std::optional<std::vector<SeenCall>> run(const Arguments &arguments) {
     PathState start{Cpu(walker.program)};
@@ -55,8 +60,11 @@ public:
     for (const auto [reg, value] : llvm::zip(convention.arguments, arguments))
       start.cpu.registers[reg] = value;
     reach(function.start, start);
-    while (work > 0 && (!pending.empty() || reachNextCase()))
-      follow(pending.extract(pending.begin()).value());
+    // Sweeping on, and not going back at once, lets each pass take up what many rare paths changed.
+    for (Point last; work > 0 && (!pending.empty() || reachNextCase()); follow(last)) {
+      const auto next = pending.lower_bound(last);
+      last = pending.extract(next == pending.end() ? pending.begin() : next).value();
+    }
     if (work <= 0)
       return std::nullopt;
     std::vector<SeenCall> result;
@@ -69,8 +77,9 @@ public:
 
 private:
   void reach(uint64_t address, const PathState &state) {
-    work -= static_cast<int64_t>(state.cpu.stack.size() / 16);
+    work -= static_cast<int64_t>(state.cpu.stack.size() + state.passed.size() / 64);
     const auto [known, isNew] = joins.try_emplace(state.at(address), state);
+    isJoin.set(address - function.start);
     known->second.cpu.flags.reset();
     if (isNew || known->second.join(state))
       pending.insert(known->first);
@@ -92,7 +101,7 @@ private:
     uint64_t address = start.first;
     while (--work > 0) {
       const Step step =
-          walker.instructions.execute(state.cpu, walker.program.bytesAt(address), address);
+          walker.instructions.execute(state.cpu, code.from(address - function.start), address);
       if (step.kind == Step::Stop)
         return;
       covered.set(address - function.start, std::min(step.next, function.end) - function.start);
@@ -106,7 +115,7 @@ private:
           (step.kind == Step::Call && !call(step, state)) || !function.holds(step.next))
         return;
       address = step.next;
-      if (joins.contains(state.at(address)))
+      if (isJoin[address - function.start] && joins.contains(state.at(address)))
         return reach(address, state);
     }
   }
@@ -187,10 +196,12 @@ private:
   const CallingConvention &convention;
   Functions::Range function;
   int64_t work;
+  ByteView code;
 
   std::map<Point, PathState> joins;
   std::set<Point> pending;
   llvm::BitVector covered;
+  llvm::BitVector isJoin;
   std::optional<PathState> atSwitch;
   unsigned swept = 0;
   std::map<Point, std::pair<SeenCall, size_t>> calls; ///< With their numbers.
@@ -199,8 +210,8 @@ private:
 
 std::optional<std::vector<SeenCall>> Walker::callsOf(Functions::Range function,
                                                      const Arguments &arguments) {
-  constexpr uint64_t kMaxFunctionBytes = 256 * 1024;
-  if (function.size() == 0 || function.size() > kMaxFunctionBytes)
+
+  if (function.size() == 0)
     return std::nullopt;
   return Walk(*this, function).run(arguments);
 }

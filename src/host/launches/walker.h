@@ -42,7 +42,7 @@ private:
   const Program &program;
   InstructionSet &instructions;
   RuntimeCalls &runtime;
-  std::map<uint64_t, Callee> callees;
+  std::unordered_map<uint64_t, Callee> callees;
 };
 
 } // namespace kernlink::host

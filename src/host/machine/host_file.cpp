@@ -3,6 +3,7 @@
 #include "formats/coff.h"
 #include "formats/signatures.h"
 #include "host/machine/initializer_tables.h"
+#include "support/limits.h"
 #include "support/unread.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -30,6 +31,9 @@ llvm::Error HostFile::openElf() {
     return because(model::Cause::DamagedElf, fail("its sections overlap"));
   traits = Program::Traits::ofElf(bytes);
   neededLibraries = elf::dynamicStrings(sections, DT_NEEDED);
+  if (neededLibraries.size() > kMaxNeededLibraries)
+    return because(model::Cause::DamagedElf,
+                   fail("it needs more libraries than the limit of {0}", kMaxNeededLibraries));
   soname = llvm::join(elf::dynamicStrings(sections, DT_SONAME), "");
   return llvm::Error::success();
 }

@@ -1,6 +1,7 @@
 #include "host/machine/host_symbols.h"
 
 #include "support/demangle.h"
+#include "support/limits.h"
 
 #include <llvm/Support/Path.h>
 
@@ -79,14 +80,13 @@ void findSourceFiles(const Program &program, std::map<uint64_t, std::string> &fu
 
 std::vector<model::NullLaunch> describeNullLaunches(const Program &program, model::NamePool &names,
                                                     llvm::ArrayRef<uint64_t> sites) {
-  // Each name costs a walk over all symbols, and no report shows more than a few.
-  constexpr size_t kMaxNamed = 100;
   const elf::SymbolTable symbols = fullestSymbols(program);
   std::vector<model::NullLaunch> launches;
   for (const uint64_t site : sites) {
     model::NullLaunch &launch = launches.emplace_back();
     launch.place.location = program.location(site - 1);
-    for (uint64_t index = 1; launches.size() <= kMaxNamed && index < symbols.size(); ++index)
+    for (uint64_t index = 1; launches.size() <= kMaxNamedNullLaunches && index < symbols.size();
+         ++index)
       if (symbols[index].getType() == STT_FUNC &&
           site - 1 - program.addressOf(symbols, index) < symbols[index].st_size)
         launch.place.function = nameOf(symbols, index).str();

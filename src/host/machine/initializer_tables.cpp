@@ -3,6 +3,7 @@
 // addresses of those to `_initterm`, which has no name if it is linked in, or runs that loop
 // itself. Either way, two registers then hold the ends of the table.
 #include "host/machine/initializer_tables.h"
+#include "support/limits.h"
 
 #include <set>
 
@@ -28,12 +29,12 @@ public:
 private:
   /// Every branch is taken both ways, and every instruction is seen once.
   void searchFunction(uint64_t start) {
-    constexpr size_t kMaxInstructions = 50'000;
+
     std::vector<std::pair<uint64_t, Cpu>> pending{{start, Cpu(program)}};
     while (!pending.empty()) {
       auto [address, cpu] = std::move(pending.back());
       pending.pop_back();
-      while (seen.size() < kMaxInstructions && seen.insert(address).second) {
+      while (seen.size() < kMaxSearchedInstructions && seen.insert(address).second) {
         const Step step = instructions.execute(cpu, program.bytesAt(address), address);
         if (step.kind != Step::Next)
           examine(cpu);

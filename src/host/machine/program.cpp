@@ -148,11 +148,4 @@ std::vector<Value> Program::constructors() const {
   return result;
 }
 
-uint64_t Program::codeBytes() const {
-  uint64_t total = 0;
-  for (const Region &region : sortedRegions)
-    total += region.isCode() ? region.bytes.size() : 0;
-  return total;
-}
-
 } // namespace kernlink::host

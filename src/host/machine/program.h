@@ -50,7 +50,7 @@ public:
 
   uint16_t machine() const { return traits.machine; }
   bool isObject() const { return !traits.isLinked; }
-  bool isLibrary() const { return traits.isLinked && !traits.isProgram; }
+
   bool isForWindows() const { return traits.system == model::System::Windows; }
   ByteView bytes() const { return file; }
   llvm::ArrayRef<Region> regions() const { return sortedRegions; }
@@ -79,7 +79,6 @@ public:
   llvm::ArrayRef<std::pair<uint64_t, uint64_t>> pointers() const { return loaderWrites; }
   /// In the order in which they run.
   std::vector<Value> constructors() const;
-  uint64_t codeBytes() const;
 
 private:
   static constexpr uint64_t kImportBytes = 16;

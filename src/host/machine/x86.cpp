@@ -144,14 +144,15 @@ public:
   const CallingConvention &convention() const override { return isWindows ? kWindows : kSystemV; }
 
   Step execute(Cpu &state, ByteView code, uint64_t address) override {
-    const uint64_t length = decoder.decode(code, address, instruction);
-    if (length == 0)
+    const Decoded &decoded = decode(code);
+    if (decoded.length == 0)
       return {};
+    instruction = &decoded.instruction;
     cpu = &state;
-    next = address + length;
-    X86Opcode &opcode = opcodes[instruction.getOpcode()];
+    next = address + decoded.length;
+    X86Opcode &opcode = opcodes[instruction->getOpcode()];
     if (opcode.action == X86Action::Unclassified)
-      opcode = classifyX86(decoder.instructions().getName(instruction.getOpcode()));
+      opcode = classifyX86(decoder.instructions().getName(instruction->getOpcode()));
     readOperands(opcode);
     return transferControl(opcode);
   }
@@ -229,8 +230,32 @@ private:
     uint8_t index = 0;
   };
 
+  struct Decoded {
+    uint64_t bytes = 0;
+    uint64_t length = 0;
+    llvm::MCInst instruction;
+  };
+
+  /// Compiled code repeats a few thousand short instructions, so most are decoded only once.
+  const Decoded &decode(ByteView code) {
+    const auto start = code.readOr<uint64_t>(0, 0);
+    const auto first = [&](uint64_t count) { return *truncated(start, count); };
+    const auto indexOf = [](uint64_t bytes) { return bytes * 0x9e3779b97f4a7c15 >> 52; };
+    uint8_t &likelyLength = likelyLengths[indexOf(first(3))];
+    if (const Decoded &known = recent[indexOf(first(likelyLength))];
+        start != 0 && likelyLength != 0 && known.length == likelyLength &&
+        known.bytes == first(likelyLength))
+      return known;
+    fresh.length = decoder.decode(code, 0, fresh.instruction);
+    if (start == 0 || fresh.length > 8)
+      return fresh;
+    likelyLength = fresh.length;
+    fresh.bytes = first(fresh.length);
+    return recent[indexOf(fresh.bytes)] = fresh;
+  }
+
   const llvm::MCInstrDesc &description() const {
-    return decoder.instructions().get(instruction.getOpcode());
+    return decoder.instructions().get(instruction->getOpcode());
   }
 
   Value addressPart(const llvm::MCOperand &operand) const {
@@ -247,12 +272,12 @@ private:
   /// Memory takes five operands: base, scale, index, displacement and segment.
   X86Operand memoryOperand(unsigned first) const {
     const auto part = [&](unsigned index) {
-      return addressPart(instruction.getOperand(first + index));
+      return addressPart(instruction->getOperand(first + index));
     };
     const Value offset =
         compute(Operation::Add, compute(Operation::Multiply, part(1), part(2), 8), part(3), 8);
     const Value address = compute(Operation::Add, part(0), offset, 8);
-    const llvm::MCOperand &segment = instruction.getOperand(first + 4);
+    const llvm::MCOperand &segment = instruction->getOperand(first + 4);
     if (!segment.isReg() || registers[segment.getReg().id()].role != Role::ThreadSegment)
       return {X86Operand::Memory, 0, address};
     // The stack protector's canary, %fs:0x28, only has to equal itself.
@@ -264,9 +289,9 @@ private:
     if (opcode.usesRax)
       operands.push_back({X86Operand::Register, kRax});
     const llvm::ArrayRef<llvm::MCOperandInfo> info = description().operands();
-    const unsigned count = std::min<unsigned>(instruction.getNumOperands(), info.size());
+    const unsigned count = std::min<unsigned>(instruction->getNumOperands(), info.size());
     for (unsigned at = 0; at < count; ++at) {
-      const llvm::MCOperand &operand = instruction.getOperand(at);
+      const llvm::MCOperand &operand = instruction->getOperand(at);
       const bool isMemory = info[at].OperandType == llvm::MCOI::OPERAND_MEMORY ||
                             (opcode.action == X86Action::LoadAddress && at == 1);
       if (isMemory && at + 5 <= count) {
@@ -433,10 +458,10 @@ private:
       else if (reg.role == Role::Flags)
         cpu->flags.reset();
     };
-    for (unsigned at = 0; at < std::min(description().getNumDefs(), instruction.getNumOperands());
+    for (unsigned at = 0; at < std::min(description().getNumDefs(), instruction->getNumOperands());
          ++at)
-      if (instruction.getOperand(at).isReg())
-        forget(instruction.getOperand(at).getReg().id());
+      if (instruction->getOperand(at).isReg())
+        forget(instruction->getOperand(at).getReg().id());
     for (const llvm::MCPhysReg reg : description().implicit_defs())
       forget(reg);
     for (const X86Operand &operand : operands) {
@@ -452,9 +477,13 @@ private:
   std::vector<X86Opcode> opcodes;
   std::vector<RegisterInfo> registers;
 
+  std::array<uint8_t, 4096> likelyLengths = {}; ///< By the first three bytes.
+  std::vector<Decoded> recent = std::vector<Decoded>(4096);
+  Decoded fresh;
+
   // The instruction being executed.
   Cpu *cpu = nullptr;
-  llvm::MCInst instruction;
+  const llvm::MCInst *instruction = nullptr;
   llvm::SmallVector<X86Operand, 8> operands;
   uint64_t next = 0;
 };

@@ -1,5 +1,6 @@
 #include "host/registration/explorer.h"
 #include "host/machine/callees.h"
+#include "support/limits.h"
 
 namespace kernlink::host {
 /// One call of one function, on all its paths.
@@ -20,7 +21,7 @@ Explorer::Explorer(const Program &program, InstructionSet &instructions, Runtime
   // Registering takes about one instruction for each byte that it adds to the file.
   for (const Program::Region &region : program.regions())
     maxSteps += 8 * region.bytes.size();
-  maxSteps = std::clamp<uint64_t>(maxSteps, 200'000, 40'000'000);
+  maxSteps = std::clamp<uint64_t>(maxSteps, 200'000, kMaxConstructorSteps);
 }
 
 void Explorer::runConstructor(uint64_t address, Patience itsPatience) {

@@ -1,4 +1,4 @@
 kernlink_library(
   commands
   SOURCES check.cpp common.cpp diff.cpp list.cpp
-  LINK kernlink_rules kernlink_scan)
+  LINK kernlink_baseline kernlink_diff kernlink_scan)

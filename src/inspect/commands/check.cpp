@@ -1,5 +1,5 @@
+#include "inspect/baseline/baseline.h"
 #include "inspect/commands/common.h"
-#include "inspect/rules/baseline.h"
 #include "inspect/rules/platforms.h"
 #include "support/limits.h"
 #include "support/mapped_file.h"
@@ -14,19 +14,6 @@ llvm::Expected<rules::Baseline> readBaseline(const std::string &path) {
   KL_TRY(rules::Baseline baseline, rules::Baseline::parse(file->bytes().text()));
   KL_CHECK(file->verify());
   return baseline;
-}
-
-scan::Options scanOptionsFor(const rules::Question &question, const CheckOptions &options,
-                             const model::ProgressListener &onProgress) {
-  scan::Options scanOptions = scanOptionsOf(options, onProgress);
-  scanOptions.linksFiles = true;
-  if (!question.machines.empty() && !options.readAll)
-    scanOptions.isPicked = [&question](llvm::ArrayRef<model::Image> images, size_t index) {
-      return llvm::any_of(question.machines, [&](const gpus::Machine &machine) {
-        return gpus::choose(images, machine).picked == index;
-      });
-    };
-  return scanOptions;
 }
 
 /// What a healthy library has too needs no advice, unless the user will not have it.
@@ -63,8 +50,9 @@ llvm::Expected<Checked> check(const CheckOptions &options,
   KL_CHECK(within(options.writeBaseline, refuseToReplaceOtherFile(options.writeBaseline)));
 
   model::NamePool names;
-  std::vector<model::File> files =
-      scan::scanPaths(options.paths, scanOptionsFor(question, options, onProgress), names);
+  scan::Options scanOptions = scanOptionsOf(options, question, onProgress);
+  scanOptions.linksFiles = true;
+  std::vector<model::File> files = scan::scanPaths(options.paths, scanOptions, names);
   Checked checked{rules::checkEachPlatform(files, question)};
   if (!options.writeBaseline.empty()) {
     checked.newBaseline = rules::baselineOf(checked.report.findings);

@@ -1,5 +1,6 @@
 #include "inspect/commands/common.h"
 
+#include "inspect/answer/needed_images.h"
 #include "inspect/gpus/driver_names.h"
 #include "inspect/gpus/gpu_names.h"
 #include "inspect/gpus/native.h"
@@ -58,14 +59,18 @@ llvm::Expected<rules::Question> questionOf(const CommonOptions &common,
   return question;
 }
 
-scan::Options scanOptionsOf(const CommonOptions &options,
+scan::Options scanOptionsOf(const CommonOptions &options, const rules::Question &question,
                             const model::ProgressListener &onProgress) {
-  const bool readsAll = options.readAll || !options.kernels.empty();
-  return {.walk = {options.withNeeded, options.excluded},
-          .depth = readsAll ? device::Depth::Everything : device::Depth::Tables,
-          .launches = readsAll ? host::Launches::All : host::Launches::WithinBudget,
-          .threads = options.threads,
-          .onProgress = onProgress};
+  scan::Options scanOptions{.walk = {options.withNeeded, options.excluded},
+                            .threads = options.threads,
+                            .onProgress = onProgress};
+  if (!question.machines.empty() && !options.readAll && options.kernels.empty())
+    scanOptions.focus = {
+        std::bind_front(&rules::Question::picks, &question),
+        [&question](llvm::ArrayRef<model::Image> images, const model::Module &registered) {
+          return rules::restsOnAllImages(images, registered, question.machines);
+        }};
+  return scanOptions;
 }
 
 } // namespace kernlink::commands

@@ -8,7 +8,8 @@ namespace kernlink::commands {
 
 llvm::Expected<rules::Question> questionOf(const CommonOptions &common,
                                            const MachineOptions &options);
-scan::Options scanOptionsOf(const CommonOptions &options,
+/// `question` must outlive the result.
+scan::Options scanOptionsOf(const CommonOptions &options, const rules::Question &question,
                             const model::ProgressListener &onProgress);
 
 } // namespace kernlink::commands

@@ -1,5 +1,5 @@
+#include "inspect/diff/diff.h"
 #include "inspect/commands/common.h"
-#include "inspect/rules/platforms.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -15,15 +15,17 @@ llvm::Expected<std::set<model::Loss>> lossesNamed(llvm::ArrayRef<std::string> li
   std::set<model::Loss> losses;
   for (const llvm::StringRef word : words) {
     bool isKnown = word == "none";
-    for (const auto [index, name] : llvm::enumerate(model::kLossNames)) {
+    for (const auto &[loss, name] : model::kLossNames) {
       if (word == "all" || word.rtrim('s') == llvm::StringRef(name).rtrim('s')) {
-        losses.insert(static_cast<model::Loss>(index));
+        losses.insert(loss);
         isKnown = true;
       }
     }
     if (!isKnown)
       return fail("--fail-on '{0}' is not one of {1}, all or none", word,
-                  llvm::join(llvm::to_vector_of<llvm::StringRef>(model::kLossNames), ", "));
+                  llvm::join(llvm::to_vector_of<llvm::StringRef>(
+                                 llvm::make_second_range(model::kLossNames)),
+                             ", "));
   }
   return losses;
 }
@@ -33,8 +35,9 @@ llvm::Expected<std::set<model::Loss>> lossesNamed(llvm::ArrayRef<std::string> li
 llvm::Expected<model::Difference> diff(const DiffOptions &options,
                                        const model::ProgressListener &onProgress) {
   KL_TRY(std::set<model::Loss> failures, lossesNamed(options.failOn));
+  KL_TRY(const rules::Question question, questionOf(options, options));
   model::NamePool names;
-  const scan::Options scanOptions = scanOptionsOf(options, onProgress);
+  const scan::Options scanOptions = scanOptionsOf(options, question, onProgress);
   std::vector<model::File> before = scan::scanPaths(options.before, scanOptions, names);
   std::vector<model::File> after = scan::scanPaths(options.after, scanOptions, names);
 
@@ -43,7 +46,7 @@ llvm::Expected<model::Difference> diff(const DiffOptions &options,
   model::Difference difference;
   if (llvm::all_of(unread, std::mem_fn(&model::Finding::isOpaqueImage)) &&
       !(before.empty() && after.empty()))
-    difference = rules::diffEachPlatform(before, after, rules::KernelFilter(options.kernels));
+    difference = rules::diff(before, after, question);
   difference.isCompared &= options.kernels.empty() || difference.kernels != 0;
   difference.unread = std::move(unread);
   std::erase_if(failures,

@@ -29,11 +29,14 @@ bool narrow(std::vector<model::File> &files, const rules::KernelFilter &filter) 
 
 llvm::Expected<Listed> list(const ListOptions &options, const model::ProgressListener &onProgress) {
   KL_TRY(const rules::Question question, questionOf(options, options));
-  scan::Options scanOptions = scanOptionsOf(options, onProgress);
+  scan::Options scanOptions = scanOptionsOf(options, question, onProgress);
+  scanOptions.focus.reset();
+  scanOptions.followsLaunches = false;
   scanOptions.readsImages = !options.registered || options.json;
-  // These show shared memory, which a cubin states at its very end.
-  if ((options.listsKernels && !options.mangled) || options.json)
-    scanOptions.depth = device::Depth::Everything;
+  // Only these show bodies, or shared memory, which a cubin states at its very end.
+  if (!(options.listsKernels && !options.mangled) && !options.json && !options.readAll &&
+      options.kernels.empty())
+    scanOptions.depth = device::Depth::Tables;
   Listed listed;
   listed.files = scan::scanPaths(options.paths, scanOptions, *listed.names);
   listed.unread = rules::unreadParts(listed.files);

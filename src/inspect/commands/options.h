@@ -39,7 +39,7 @@ struct ListOptions : CommonOptions, MachineOptions {
   bool listsVariables = false;
 };
 
-struct DiffOptions : CommonOptions {
+struct DiffOptions : CommonOptions, MachineOptions {
   std::string before;
   std::string after;
   std::vector<std::string> failOn; ///< Lists of model::kLossNames. None means all.

@@ -88,26 +88,21 @@ bool needsOtherDefault(const model::Image &image, const Target &gpu) {
   return mismatch(image, gpu) && !mismatch(image, configured);
 }
 
+std::optional<size_t> pick(llvm::ArrayRef<model::Image> images, const Target &gpu) {
+  std::optional<size_t> picked;
+  for (const auto [index, image] : llvm::enumerate(images))
+    if (!mismatch(image, gpu) &&
+        (!picked || preference(image, gpu) > preference(images[*picked], gpu)))
+      picked = index;
+  return picked;
+}
+
 Choice choose(llvm::ArrayRef<model::Image> images, const Machine &machine) {
-  Choice choice;
+  const std::optional<size_t> picked = pick(images, machine.gpu);
   const std::optional<Driver> driver = machine.newestDriver();
-  const auto needOf = [&](const model::Image &image) {
-    return driverNeed(image, machine.gpu, machine.system).driver;
-  };
-  for (const auto [index, image] : llvm::enumerate(images)) {
-    if (mismatch(image, machine.gpu))
-      continue;
-    if (driver && needOf(image) > *driver) {
-      if (!choice.tooNew || needOf(image) < needOf(images[*choice.tooNew]))
-        choice.tooNew = index;
-    } else if (!choice.picked ||
-               preference(image, machine.gpu) > preference(images[*choice.picked], machine.gpu)) {
-      choice.picked = index;
-    }
-  }
-  if (choice.picked)
-    choice.tooNew.reset();
-  return choice;
+  if (picked && driver && driverNeed(images[*picked], machine.gpu, machine.system).driver > *driver)
+    return {.tooNew = picked};
+  return {.picked = picked};
 }
 
 } // namespace kernlink::gpus

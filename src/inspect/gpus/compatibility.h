@@ -29,9 +29,12 @@ const char *mismatch(const model::Image &image, const model::Target &gpu);
 /// the other setting.
 bool needsOtherDefault(const model::Image &image, const model::Target &gpu);
 
+/// The image that a driver tries to load. It goes by targets alone, and never tries a second.
+std::optional<size_t> pick(llvm::ArrayRef<model::Image> images, const model::Target &gpu);
+
+/// That image, in the field that says whether the machine's driver can load it.
 struct Choice {
   std::optional<size_t> picked = {};
-  /// If none is picked: the image that the smallest upgrade of the driver would make load.
   std::optional<size_t> tooNew = {};
 };
 

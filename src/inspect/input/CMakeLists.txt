@@ -2,4 +2,4 @@ kernlink_library(
   input
   SOURCES container_image.cpp exclusions.cpp file_system.cpp input.cpp needed.cpp
           needed_dlls.cpp package.cpp tree.cpp zip.cpp
-  LINK kernlink_formats kernlink::libarchive)
+  LINK kernlink_formats kernlink::libarchive PkgConfig::KERNLINK_DIGESTS)

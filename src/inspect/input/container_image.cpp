@@ -2,7 +2,7 @@
 //   index.json, or an index   {manifests: [descriptor, …]}
 //   a manifest                {config: descriptor, layers: [descriptor, …]}, lowest layer first
 //   a descriptor              {mediaType, digest: "ALGORITHM:HEX", size, platform, annotations}
-//   a config                  {os, architecture, variant, config: {Env: […]}}
+//   a config                  {os, architecture, variant, config: {Env: […]}, rootfs: {diff_ids}}
 // `docker save` writes manifest.json, as [{Config: path, RepoTags: […], Layers: [path, …]}, …],
 // and from version 25 an OCI layout too. In skopeo's folders, manifest.json is an OCI manifest, and
 // each blob is called HEX.
@@ -14,21 +14,24 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 
+#include <nettle/nettle-meta.h>
+#include <nettle/sha2.h>
+
 namespace kernlink::input {
 namespace {
 
 namespace json = llvm::json;
 
 bool isDigest(llvm::StringRef name) {
-  return name.size() == 64 && llvm::all_of(name, llvm::isHexDigit);
+  return (name.size() == 64 || name.size() == 128) && llvm::all_of(name, llvm::isHexDigit);
 }
 
 /// LLVM's parser calls itself for each level, with no limit.
 bool nestsTooDeep(llvm::StringRef text) {
-  constexpr int kMaxDepth = 64;
+
   int depth = 0;
   bool isInString = false;
-  for (size_t at = 0; at < text.size() && depth <= kMaxDepth; ++at) {
+  for (size_t at = 0; at < text.size() && depth <= kMaxManifestDepth; ++at) {
     if (isInString && text[at] == '\\')
       ++at;
     else if (text[at] == '"')
@@ -36,7 +39,7 @@ bool nestsTooDeep(llvm::StringRef text) {
     else if (!isInString)
       depth += (text[at] == '[' || text[at] == '{') - (text[at] == ']' || text[at] == '}');
   }
-  return depth > kMaxDepth;
+  return depth > kMaxManifestDepth;
 }
 
 const json::Value &field(const json::Value &value, llvm::StringRef key) {
@@ -60,6 +63,17 @@ std::string platformOf(const json::Value &value) {
   return platform;
 }
 
+/// `digest` is in hexadecimal digits, whose number tells the algorithm.
+bool hasDigest(ByteView bytes, llvm::StringRef digest) {
+  const nettle_hash &hash = digest.size() == 2 * SHA512_DIGEST_SIZE ? nettle_sha512 : nettle_sha256;
+  sha512_ctx context; // The larger of the two.
+  std::array<uint8_t, SHA512_DIGEST_SIZE> sum{};
+  hash.init(&context);
+  hash.update(&context, bytes.size(), bytes.text().bytes_begin());
+  hash.digest(&context, hash.digest_size, sum.data());
+  return digest.equals_insensitive(llvm::toHex(llvm::ArrayRef(sum).take_front(hash.digest_size)));
+}
+
 llvm::Expected<Contents> openBlob(const FileSystem &files, const std::string &folder,
                                   const Blob &blob) {
   if (llvm::is_contained(llvm::split(blob.path, '/'), ".."))
@@ -69,6 +83,16 @@ llvm::Expected<Contents> openBlob(const FileSystem &files, const std::string &fo
   KL_TRY(Contents contents, files.open(folder + "/" + blob.path));
   if (blob.size && contents.bytes.size() != *blob.size)
     return fail("it has {0} bytes, and should have {1}", contents.bytes.size(), *blob.size);
+  // Every layout but the oldest of `docker save` names a blob by its digest. A compressed layer of
+  // that one has only the checksum of its compression.
+  llvm::StringRef digest = llvm::sys::path::filename(blob.path).split('.').first;
+  digest.consume_front("sha256:");
+  if (!isDigest(digest))
+    digest = contents.bytes.from(257).startsWith("ustar") || !isPackage(contents.bytes)
+                 ? llvm::StringRef(blob.tarDigest)
+                 : "";
+  if (!digest.empty() && !hasDigest(contents.bytes, digest))
+    return fail("its bytes do not have its digest");
   return contents;
 }
 
@@ -94,10 +118,6 @@ public:
   }
 
 private:
-  static constexpr uint64_t kMaxManifestBytes = 16 * kMiB;
-  static constexpr unsigned kMaxManifests = 1024;
-  static constexpr unsigned kMaxIndexDepth = 8;
-
   bool has(const std::string &path) const {
     return files.realPath(folder + "/" + path).has_value();
   }
@@ -208,6 +228,9 @@ private:
       return addDamaged(std::move(image), config.takeError());
     if (image.platform.empty())
       image.platform = platformOf(*config);
+    for (const auto [layer, id] :
+         llvm::zip(image.layers, itemsOf(field(field(*config, "rootfs"), "diff_ids"))))
+      layer.tarDigest = textOf(id).split(':').second.str();
     for (const json::Value &setting : itemsOf(field(field(*config, "config"), "Env")))
       image.environment.push_back(textOf(setting).str());
     layout.images.push_back(std::move(image));

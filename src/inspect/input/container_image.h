@@ -10,7 +10,8 @@ namespace kernlink::input {
 struct Blob {
   std::string path; ///< From the folder of the layout.
   std::optional<uint64_t> size = {};
-  bool isLayer = true; ///< If not, it is one file, as in an OCI artifact.
+  bool isLayer = true;        ///< If not, it is one file, as in an OCI artifact.
+  std::string tarDigest = {}; ///< Of a layer, once it is decompressed.
 };
 
 /// One image, for one platform.

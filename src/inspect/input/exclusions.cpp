@@ -1,8 +1,8 @@
 #include "inspect/input/exclusions.h"
 
-#include <llvm/Support/Path.h>
+#include "support/text.h"
 
-#include <fnmatch.h>
+#include <llvm/Support/Path.h>
 
 namespace kernlink::input {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 bool matchesPath(llvm::StringRef text, const Path &path) {
   const auto matches = [](llvm::StringRef pattern, llvm::StringRef name) {
     return !name.empty() &&
-           fnmatch(pattern.str().c_str(), name.str().c_str(), FNM_LEADING_DIR) == 0;
+           (matchesPattern(pattern.str(), name) || matchesPattern(pattern.str() + "/*", name));
   };
   using llvm::sys::path::remove_leading_dotslash;
   llvm::StringRef pattern = remove_leading_dotslash(text.rtrim('/'));

@@ -35,6 +35,12 @@ bool hasCertainPackageName(llvm::StringRef path) {
               extension));
 }
 
+/// Whether its files are installed as one, unlike those of a mere archive.
+bool isInstalledWhole(llvm::StringRef path) {
+  return llvm::any_of(std::array{".whl", ".conda", ".deb", ".rpm"},
+                      [&](const char *ending) { return path.ends_with_insensitive(ending); });
+}
+
 bool hasPackageName(llvm::StringRef path) {
   const std::string name = llvm::sys::path::filename(path).lower();
   return hasCertainPackageName(name) || llvm::StringRef(name).contains(".tar.") ||
@@ -280,6 +286,7 @@ private:
                   .onDisk = root.onDisk,
                   .image = nesting.scope.image,
                   .platform = nesting.scope.platform,
+                  .package = isInstalledWhole(root.relative) ? root.shown : root.package,
                   .files = tree,
                   .inFiles = inTree};
     };

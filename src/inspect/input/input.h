@@ -21,6 +21,7 @@ struct Path {
   std::string linkTarget = {}; ///< The name of the file that it is a link to, if it is one.
   std::string image = {};      ///< The container image that it is in, as shown.
   std::string platform = {};   ///< That image's, if it has others beside it.
+  std::string package = {};    ///< The innermost package that it is in, as shown.
 
   /// Where it lies, for those who look for the files beside it.
   std::shared_ptr<const FileSystem> files = {};

@@ -13,7 +13,6 @@ namespace {
 
 constexpr llvm::StringLiteral kWhiteout = ".wh.";
 constexpr unsigned kMaxLinksInPath = 40; // As in Linux.
-constexpr uint64_t kMaxLookupSteps = 64 * kMaxPackageEntries;
 
 std::pair<llvm::StringRef, llvm::StringRef> folderAndName(llvm::StringRef path) {
   path = path.rtrim('/');

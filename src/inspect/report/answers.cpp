@@ -1,5 +1,6 @@
 // The table of where the input runs, as text and as Markdown.
 #include "inspect/report/table.h"
+#include "support/demangle.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -33,18 +34,29 @@ std::string driverRange(const model::GpuSupport &support) {
 }
 
 const char *obstaclePhrase(Obstacle obstacle) {
-  return std::array{"",
-                    "not all was read",
-                    "depends on xnack or sramecc",
-                    "kernels or variables are missing",
-                    "the host code is linked wrongly",
-                    "a kernel needs too much",
-                    "the driver is too old",
-                    "no driver loads the code",
-                    "the driver is too new",
-                    "the kernels are hollow",
-                    "no code",
-                    "built for x86-64"}[static_cast<size_t>(obstacle)];
+  using enum Obstacle;
+  return wordFor(obstacle, {{None, ""},
+                            {Unread, "not all was read"},
+                            {Fault, "kernels or variables are missing"},
+                            {Unbound, "the host code is linked wrongly"},
+                            {ResourceLimit, "a kernel needs too much"},
+                            {OldDriver, "the driver is too old"},
+                            {NoDriver, "no driver loads the code"},
+                            {DroppedGpu, "the driver is too new"},
+                            {Hollow, "the kernels are hollow"},
+                            {OtherFeatures, "no code for its xnack or sramecc setting"},
+                            {NoImage, "no code"},
+                            {OtherCpu, "built for x86-64"}});
+}
+
+/// "scale in a.cu" or "3 kernels, such as scale in a.cu".
+std::string gapsPhrase(llvm::ArrayRef<model::Gaps> gaps) {
+  uint64_t count = 0;
+  for (const model::Gaps &ofSource : gaps)
+    count += ofSource.kernels.size();
+  return format("{0}{1} in {2}", count == 1 ? "" : counted(count, "kernel") + ", such as ",
+                shortened(printable(templateName(gaps[0].kernels[0])), 60),
+                printable(gaps[0].source));
 }
 
 /// Why the answer is not yes, and with several files, which are in the way.
@@ -56,16 +68,22 @@ std::string obstaclesPhrase(const model::GpuSupport &support, bool namesFiles, s
   llvm::StringMap<unsigned> namesakes;
   for (const model::FileAnswer &file : support.files)
     ++namesakes[nameOf(file)];
-  for (const model::FileAnswer &file : support.files)
-    if (file.answer() == support.answer)
-      files[file.obstacle].push_back(
-          printable(namesakes[nameOf(file)] == 1 ? nameOf(file) : file.file));
+  for (const model::FileAnswer &file : support.files) {
+    if (file.answer < support.answer)
+      continue;
+    std::string name =
+        namesFiles ? printable(namesakes[nameOf(file)] == 1 ? nameOf(file) : file.file) : "";
+    if (support.answer == model::Answer::Partly && !file.gaps.empty())
+      name = namesFiles ? format("{0} ({1})", name, gapsPhrase(file.gaps)) : gapsPhrase(file.gaps);
+    files[file.obstacle].push_back(name);
+  }
   std::vector<std::string> parts;
   for (const auto &[obstacle, names] : files) {
     std::string &part = parts.emplace_back(obstaclePhrase(obstacle));
-    if (!namesFiles)
+    if (names[0].empty())
       continue;
-    if (names.size() == support.files.size() && names.size() > maxFiles) {
+    if (names.size() == support.files.size() && names.size() > maxFiles &&
+        support.answer != model::Answer::Partly) {
       part += format(": all {0}", counted(names.size(), "file"));
       continue;
     }
@@ -79,7 +97,8 @@ std::string obstaclesPhrase(const model::GpuSupport &support, bool namesFiles, s
 /// Whether a driver could change the answer, or is part of it.
 bool hasDrivers(const model::GpuSupport &support) {
   return !support.files.empty() && llvm::all_of(support.files, [](const model::FileAnswer &file) {
-    return llvm::is_contained({Obstacle::None, Obstacle::OldDriver, Obstacle::DroppedGpu},
+    return file.answer == model::Answer::Partly ||
+           llvm::is_contained({Obstacle::None, Obstacle::OldDriver, Obstacle::DroppedGpu},
                               file.obstacle);
   });
 }

@@ -24,10 +24,11 @@ std::string painted(const std::string &text, const char *ansi, const Style &styl
 }
 
 std::string label(Severity severity, const Style &style) {
-  constexpr std::array kLabels{"error:", "not checked:", "warning:", "note:"};
-  constexpr std::array kColors{"1;31", "1;33", "1;35", "1;36"};
-  const auto level = static_cast<size_t>(severity);
-  return painted(kLabels[level], kColors[level], style);
+  using enum Severity;
+  return painted(
+      std::string(severityWord(severity)) + ":",
+      wordFor(severity, {{Error, "1;31"}, {NotChecked, "1;33"}, {Warning, "1;35"}, {Note, "1;36"}}),
+      style);
 }
 
 std::string details(const model::Finding &finding, const Style &style) {
@@ -51,11 +52,11 @@ using Group = std::vector<const model::Finding *>;
 /// A cause that depends on the machine, or on what we can read, repeats for many files and GPUs.
 std::vector<Group> groupByCause(llvm::ArrayRef<model::Finding> findings) {
   std::vector<Group> groups;
-  std::map<std::tuple<model::Rule, Severity, uint8_t>, size_t> places;
+  std::map<std::tuple<const model::RuleInfo *, Severity, uint8_t>, size_t> places;
   for (const model::Finding &finding : findings) {
     if (finding.isBadInput || finding.isExpected) // The first go to standard error.
       continue;
-    const bool repeats = !finding.gpu.empty() || finding.rule == model::Rule::Unreadable;
+    const bool repeats = !finding.gpu.empty() || finding.id() == "unreadable";
     const size_t place =
         repeats
             ? places.try_emplace({finding.rule, finding.severity, finding.variant}, groups.size())
@@ -122,7 +123,7 @@ std::string findingsText(llvm::ArrayRef<model::Finding> findings, const Style &s
         text += headline(finding, style) + details(finding, style);
     return text;
   }
-  std::set<std::tuple<model::Rule, uint8_t, std::string>> detailed;
+  std::set<std::tuple<const model::RuleInfo *, uint8_t, std::string>> detailed;
   for (const Group &group : groupByCause(findings)) {
     const model::Finding &first = *group[0];
     text += headline(first, style);
@@ -152,19 +153,27 @@ bool showsTable(const model::Report &report, const Style &style) {
 }
 
 std::string wherePhrase(const model::Report &report) {
-  std::array<llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>, 4>
-      names;
-  for (const model::GpuSupport &support : report.gpus) {
-    if (support.answer == model::Answer::Yes)
-      names[runsFromPtx(support) ? 1 : 0].insert(support.gpu.name());
-    else if (report.gpusWereAsked)
-      names[support.answer == model::Answer::No ? 2 : 3].insert(support.gpu.name());
-  }
+  using enum model::Answer;
+  // An ok has to say why it holds although a GPU that was named is no yes.
+  const char *excuse = report.verdict() != model::Verdict::Ok ? ""
+                       : report.accepted != 0 ? ", which the baseline accepts"
+                                              : ", as only kernels for newer GPUs are absent";
   std::string text;
-  for (const auto [phrase, gpus] : llvm::zip(
-           std::array{"runs on", "runs from PTX on", "does not run on", "not checked on"}, names))
-    if (!gpus.empty())
-      text += format("; {0} {1}", phrase, llvm::join(gpus, ", "));
+  const auto add = [&](const char *phrase, model::Answer answer, bool isFromPtx, const char *why) {
+    llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> names;
+    for (const model::GpuSupport &support : report.gpus)
+      if (support.answer == answer && isFromPtx == (answer == Yes && runsFromPtx(support)))
+        names.insert(support.gpu.name());
+    if (!names.empty())
+      text += format("; {0} {1}{2}", phrase, llvm::join(names, ", "), why);
+  };
+  add("runs on", Yes, false, "");
+  add("runs from PTX on", Yes, true, "");
+  if (report.gpusWereAsked) {
+    add("runs partly on", Partly, false, excuse);
+    add("does not run on", No, false, excuse);
+    add("not checked on", NotChecked, false, excuse);
+  }
   return text;
 }
 

@@ -27,7 +27,8 @@ std::string diffSection(const char *title, const std::vector<Item> &items, const
 std::string gpusLine(const char *title, llvm::ArrayRef<model::GpuSupport> gpus) {
   std::vector<std::string> names;
   for (const model::GpuSupport &gpu : gpus)
-    names.push_back(gpu.gpu.name() + (gpu.products.empty() ? "" : " (" + gpu.products + ")"));
+    names.push_back(gpu.gpu.name() + (gpu.products.empty() ? "" : " (" + gpu.products + ")") +
+                    (gpu.answer == model::Answer::Partly ? " in part" : ""));
   return names.empty() ? "" : format("{0}: {1}\n", title, llvm::join(names, ", "));
 }
 
@@ -55,8 +56,8 @@ std::string sizeLine(const model::Difference &difference) {
 std::string diffVerdict(const model::Difference &difference) {
   std::vector<llvm::StringRef> failed;
   std::vector<llvm::StringRef> allowed;
-  for (const auto [index, name] : llvm::enumerate(model::kLossNames))
-    if (const auto loss = static_cast<model::Loss>(index); difference.has(loss))
+  for (const auto &[loss, name] : model::kLossNames)
+    if (difference.has(loss))
       (difference.failures.contains(loss) ? failed : allowed).emplace_back(name);
   std::string text = difference.unread.empty()
                          ? "the new release keeps every GPU, driver, kernel and layout"

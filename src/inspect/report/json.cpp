@@ -11,7 +11,7 @@ constexpr int kJsonVersion = 1;
 
 void writeFinding(JsonWriter &out, const model::Finding &finding) {
   out.text("id", finding.id());
-  out.text("severity", wordFor(finding.severity, {"error", "not checked", "warning", "note"}));
+  out.text("severity", severityWord(finding.severity));
   out.text("file", finding.file);
   out.textOrNull("gpu", finding.gpu);
   out.text("message", finding.message);
@@ -20,17 +20,6 @@ void writeFinding(JsonWriter &out, const model::Finding &finding) {
   out.texts("notes", finding.notes);
   out.textOrNull("runtime_error", finding.runtimeError);
   out.textOrNull("fix", finding.fix);
-}
-
-/// By the count of kernels alone. `answer` is what people want to know.
-const char *supportWord(const model::GpuSupport &support) {
-  if (support.unknown != 0)
-    return "unknown";
-  if (support.running() == 0)
-    return "no";
-  if (support.running() != support.total())
-    return "partly";
-  return support.compiled == 0 ? "native" : "ptx";
 }
 
 void writeDriver(JsonWriter &out, llvm::StringRef key, const std::optional<model::Driver> &driver) {
@@ -42,7 +31,7 @@ void writeSupport(JsonWriter &out, const model::GpuSupport &support) {
   out.textOrNull("generation", support.generation);
   out.textOrNull("products", support.products);
   out.text("answer", answerWord(support.answer));
-  out.text("runs", supportWord(support));
+
   out.attribute("native", support.native);
   out.attribute("from_ptx", support.compiled);
   out.attribute("hollow", support.hollow);
@@ -53,8 +42,17 @@ void writeSupport(JsonWriter &out, const model::GpuSupport &support) {
   writeDriver(out, "newest_driver", support.newestDriver);
   out.attributeArray("blocked_by", [&] {
     for (const model::FileAnswer &file : support.files)
-      if (file.answer() == model::Answer::No)
+      if (file.answer == model::Answer::No)
         out.value(JsonWriter::validText(file.file));
+  });
+  out.attributeArray("gaps", [&] {
+    for (const model::FileAnswer &file : support.files)
+      for (const model::Gaps &gaps : file.gaps)
+        out.object([&] {
+          out.text("file", file.file);
+          out.text("source", gaps.source);
+          out.texts("kernels", gaps.kernels);
+        });
   });
 }
 
@@ -69,7 +67,7 @@ void writeFileAnswers(JsonWriter &out, llvm::ArrayRef<model::GpuSupport> gpus) {
     out.text("file", file.first);
     out.objects("gpus", file.second, [&](const auto &entry) {
       out.text("gpu", entry.first->gpu.name());
-      out.text("answer", answerWord(entry.second->answer()));
+      out.text("answer", answerWord(entry.second->answer));
       writeDriver(out, "oldest_driver", entry.second->oldestDriver);
     });
   });
@@ -88,16 +86,28 @@ void writeExplanation(JsonWriter &out, const model::Explanation &explanation) {
 }
 
 void writeImage(JsonWriter &out, const model::Image &image) {
+  using enum model::ImageKind;
+  using enum model::Compression;
   out.text("target", image.target.name());
-  out.text("kind", wordFor(image.kind,
-                           {"cubin", "ptx", "code-object", "link-time-ir", "spir-v", "unknown"}));
-  out.text("compression", wordFor(image.compression, {"none", "lz4", "zstd", "zlib"}));
+  out.text("kind", wordFor(image.kind, {{Cubin, "cubin"},
+                                        {Ptx, "ptx"},
+                                        {CodeObject, "code-object"},
+                                        {LinkTimeIr, "link-time-ir"},
+                                        {SpirV, "spir-v"},
+                                        {Unknown, "unknown"}}));
+  out.text("compression", wordFor(image.compression,
+                                  {{None, "none"}, {Lz4, "lz4"}, {Zstd, "zstd"}, {Zlib, "zlib"}}));
   out.attribute("bytes", image.storedBytes);
   out.textOrNull("unreadable", image.unread ? image.unread->text : "");
   out.objects("kernels", image.kernels, [&](const model::Kernel &kernel) {
+    using enum model::Body;
     out.text("name", kernel.name.view());
-    out.text("body",
-             wordFor(kernel.body, {"real", "unknown", "empty", "traps", "asserts", "prints"}));
+    out.text("body", wordFor(kernel.body, {{Real, "real"},
+                                           {Unknown, "unknown"},
+                                           {Empty, "empty"},
+                                           {Traps, "traps"},
+                                           {Asserts, "asserts"},
+                                           {Prints, "prints"}}));
     out.attribute("code_bytes", kernel.codeBytes);
     const auto unlessPtx = [&](bool isKnown, uint32_t value) {
       return isKnown || !image.target.isVirtual ? llvm::json::Value(value) : nullptr;
@@ -120,8 +130,11 @@ void writeImage(JsonWriter &out, const model::Image &image) {
 }
 
 void writeModule(JsonWriter &out, const model::Module &module) {
-  out.text("loading",
-           wordFor(module.loading, {"registered", "by-hand", "before-link", "link-input"}));
+  using enum model::Loading;
+  out.text("loading", wordFor(module.loading, {{Registered, "registered"},
+                                               {ByHand, "by-hand"},
+                                               {BeforeLink, "before-link"},
+                                               {LinkInput, "link-input"}}));
   out.textOrNull("location", module.location.text());
   out.textOrNull("source", module.source);
   const auto writeNames = [&](llvm::StringRef key,
@@ -182,8 +195,9 @@ std::string diffJson(const model::Difference &difference) {
     out.attribute("version", kJsonVersion);
     out.text("verdict", verdictWord(difference.verdict()));
     out.attributeArray("failed_on", [&] {
-      for (const model::Loss loss : difference.failures)
-        out.value(model::kLossNames[static_cast<size_t>(loss)]);
+      for (const auto &[loss, name] : model::kLossNames)
+        if (difference.failures.contains(loss))
+          out.value(name);
     });
     out.objects("findings", difference.unread, [&](const auto &item) { writeFinding(out, item); });
     writeGpus("lost_gpus", difference.lostGpus);
@@ -212,7 +226,7 @@ std::string listJson(llvm::ArrayRef<model::File> files) {
         for (const model::Binary &binary : file.binaries)
           out.object([&] {
             out.text("file", displayName(file, binary));
-            out.attribute("launches_followed", binary.areLaunchesFollowed);
+
             out.objects("modules", binary.modules,
                         [&](const auto &item) { writeModule(out, item); });
           });

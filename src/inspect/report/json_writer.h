@@ -44,8 +44,4 @@ inline std::string document(llvm::function_ref<void(JsonWriter &)> write) {
   return text + "\n";
 }
 
-template <class Enum> const char *wordFor(Enum value, std::initializer_list<const char *> words) {
-  return words.begin()[static_cast<size_t>(value)];
-}
-
 } // namespace kernlink::report

@@ -1,6 +1,6 @@
 // SARIF 2.1.0, with the optional parts that GitHub's code scanning requires.
 #include "inspect/report/json_writer.h"
-#include "inspect/report/report.h"
+#include "inspect/report/table.h"
 #include "support/error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -8,7 +8,6 @@
 #include <llvm/Support/xxhash.h>
 
 #include <map>
-#include <set>
 
 namespace kernlink::report {
 namespace {
@@ -23,8 +22,7 @@ std::string uriOf(llvm::StringRef path) {
   return uri;
 }
 
-void writeSarifRule(JsonWriter &out, model::Rule rule) {
-  const model::RuleInfo &info = infoOf(rule);
+void writeSarifRule(JsonWriter &out, const model::RuleInfo &info) {
   const auto writeText = [&](llvm::StringRef key, llvm::StringRef text) {
     out.attributeObject(key, [&] { out.text("text", text); });
   };
@@ -47,7 +45,9 @@ void writeSarifResult(JsonWriter &out, const model::Finding &finding,
   if (!finding.fix.empty())
     lines.push_back("Fix: " + finding.fix);
   out.text("ruleId", finding.id());
-  out.text("level", wordFor(finding.severity, {"error", "warning", "warning", "note"}));
+  out.text("level", finding.severity == model::Severity::NotChecked
+                        ? "warning"
+                        : severityWord(finding.severity));
   out.attributeObject("message", [&] { out.text("text", llvm::join(lines, "\n")); });
   out.objects("locations", std::array{uriOf(finding.origin.diskPath)}, [&](const std::string &uri) {
     out.attributeObject("physicalLocation", [&] {
@@ -72,9 +72,9 @@ void writeSarifResult(JsonWriter &out, const model::Finding &finding,
 } // namespace
 
 std::string checkSarif(const model::Report &report) {
-  std::set<model::Rule> rules;
+  std::map<std::string_view, const model::RuleInfo *> rules;
   for (const model::Finding &finding : report.findings)
-    rules.insert(finding.rule);
+    rules[finding.id()] = finding.rule;
   std::map<uint64_t, unsigned> seen;
   return document([&](JsonWriter &out) {
     out.text("$schema", "https://json.schemastore.org/sarif-2.1.0.json");
@@ -84,7 +84,7 @@ std::string checkSarif(const model::Report &report) {
         out.attributeObject("driver", [&] {
           out.text("name", "kernlink");
           out.text("version", KERNLINK_VERSION);
-          out.objects("rules", rules, [&](model::Rule rule) { writeSarifRule(out, rule); });
+          out.objects("rules", rules, [&](const auto &rule) { writeSarifRule(out, *rule.second); });
         });
       });
       out.objects("results", run->findings,

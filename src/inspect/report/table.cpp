@@ -27,15 +27,26 @@ std::string shownName(std::string_view mangled, const Style &style) {
 }
 
 const char *answerWord(model::Answer answer) {
-  return std::array{"yes", "not checked", "no"}[static_cast<size_t>(answer)];
+  using enum model::Answer;
+  return wordFor(answer,
+                 {{Yes, "yes"}, {NotChecked, "not checked"}, {Partly, "partly"}, {No, "no"}});
 }
 
 const char *verdictWord(model::Verdict verdict) {
-  return std::array{"ok", "failed", "not checked"}[static_cast<size_t>(verdict)];
+  using enum model::Verdict;
+  return wordFor(verdict, {{Ok, "ok"}, {Failed, "failed"}, {NotChecked, "not checked"}});
+}
+
+const char *severityWord(model::Severity severity) {
+  using enum model::Severity;
+  return wordFor(
+      severity,
+      {{Error, "error"}, {NotChecked, "not checked"}, {Warning, "warning"}, {Note, "note"}});
 }
 
 const char *memoryWord(model::Memory memory) {
-  return std::array{"global", "constant", "managed"}[static_cast<size_t>(memory)];
+  using enum model::Memory;
+  return wordFor(memory, {{Global, "global"}, {Constant, "constant"}, {Managed, "managed"}});
 }
 
 } // namespace kernlink::report

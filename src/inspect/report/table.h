@@ -11,7 +11,12 @@ std::string table(const std::vector<std::vector<std::string>> &rows, std::string
 /// A name as the style wants it, safe to print.
 std::string shownName(std::string_view mangled, const Style &style);
 
-/// "yes", "not checked" or "no".
+template <class Enum>
+const char *wordFor(Enum value, std::initializer_list<std::pair<Enum, const char *>> words) {
+  return std::ranges::find(words, value, &std::pair<Enum, const char *>::first)->second;
+}
+
+/// "yes", "not checked", "partly" or "no".
 const char *answerWord(model::Answer answer);
 
 /// "ok", "failed" or "not checked".
@@ -21,6 +26,9 @@ const char *verdictWord(model::Verdict verdict);
 inline bool runsFromPtx(const model::GpuSupport &support) {
   return support.compiled > support.native;
 }
+
+/// "error", "not checked", "warning" or "note".
+const char *severityWord(model::Severity severity);
 
 const char *memoryWord(model::Memory memory);
 

@@ -1,8 +1,6 @@
 // Holds each launch whose block is a constant against what the kernel was compiled for.
+#include "inspect/link/known_libraries.h"
 #include "inspect/rules/each_rule.h"
-#include "support/demangle.h"
-
-#include <llvm/ADT/StringExtras.h>
 
 namespace kernlink::rules {
 namespace {
@@ -32,16 +30,6 @@ std::string objection(const model::Shape &block, const model::Kernel &code,
              ? format("its launch bounds allow {0}", grouped(largest))
              : format("its {0} for each thread allow {1}", counted(code.registers, "register"),
                       grouped(largest));
-}
-
-/// These libraries compile a launch for each kind of GPU, built for or not, and pick one at run
-/// time.
-bool isTunedByItsLibrary(model::Name kernel) {
-  const std::string name = templateName(kernel.view());
-  return llvm::any_of(llvm::drop_end(llvm::to_vector(llvm::split(name, "::"))),
-                      [](llvm::StringRef scope) {
-                        return llvm::is_contained({"cub", "thrust", "rocprim"}, scope);
-                      });
 }
 
 bool noSiteFits(const Launch &launch, const model::Kernel &code, const model::Image &image) {
@@ -89,8 +77,8 @@ bool isSureToFail(const Launch &launch) {
 
 void blockTooLarge(const Trial &trial, Findings &findings) {
   for (const bool isCertain : {true, false}) {
-    model::Finding finding = trial.file.finding(
-        model::Rule::ResourceLimit, isCertain ? model::Severity::Error : model::Severity::Warning);
+    model::Finding finding =
+        trial.file.finding(isCertain ? model::Severity::Error : model::Severity::Warning);
     std::vector<model::Name> kernels;
     for (const Launch &launch : trial.launches) {
       const model::LaunchSite *site = firstMisfit(launch);

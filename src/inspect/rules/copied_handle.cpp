@@ -5,7 +5,7 @@
 
 namespace kernlink::rules {
 
-void copiedHandle(const LinkedFile &file, Findings &findings) {
+void copiedHandle(const LinkedFile &file, const Inputs &, Findings &findings) {
   const model::Binary *binary = file.linkedBinary();
   if (!binary || binary->linkage.copiedBy.empty())
     return;
@@ -27,8 +27,7 @@ void copiedHandle(const LinkedFile &file, Findings &findings) {
   }
   if (program.empty())
     return;
-  model::Finding &finding =
-      findings.emplace_back(file.finding(model::Rule::CopiedHandle, model::Severity::Warning));
+  model::Finding &finding = findings.emplace_back(file.finding(model::Severity::Warning));
   finding.kernels = sortedNames(kernels);
   finding.variables = sortedNames(variables);
   finding.message =

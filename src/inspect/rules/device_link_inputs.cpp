@@ -1,7 +1,7 @@
 #include "inspect/rules/device_link_inputs.h"
 
 #include "inspect/gpus/gpu_table.h"
-#include "inspect/rules/wording.h"
+#include "inspect/wording/wording.h"
 
 namespace kernlink::rules {
 namespace {

@@ -1,7 +1,7 @@
 // What the inputs that a device link left behind tell about the link.
 #pragma once
 
-#include "inspect/rules/linked_file.h"
+#include "inspect/link/linked_file.h"
 
 namespace kernlink::rules {
 

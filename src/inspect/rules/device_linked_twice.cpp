@@ -5,9 +5,8 @@
 
 namespace kernlink::rules {
 
-void deviceLinkedTwice(const LinkedFile &file, const ReplacedFunctions &replaced,
-                       Findings &findings) {
-  for (const auto &[meeting, pairs] : replaced) {
+void deviceLinkedTwice(const LinkedFile &file, const Inputs &inputs, Findings &findings) {
+  for (const auto &[meeting, pairs] : inputs.replaced) {
     const auto isRegistrar = [](const auto &pair) { return pair.second->registersDeviceLink; };
     const uint64_t count = meeting.second == &file ? llvm::count_if(pairs, isRegistrar) : 0;
     if (count == 0)
@@ -20,8 +19,7 @@ void deviceLinkedTwice(const LinkedFile &file, const ReplacedFunctions &replaced
     if (kernels.empty() && file.isNarrowed)
       continue;
     model::Finding &finding = findings.emplace_back(
-        file.finding(model::Rule::DeviceLinkedTwice,
-                     meeting.isCertain ? model::Severity::Error : model::Severity::Warning));
+        file.finding(meeting.isCertain ? model::Severity::Error : model::Severity::Warning));
     finding.kernels = sortedNames(kernels);
     finding.message =
         format("{0} of its device link {1} also device-linked into {2}", counted(count, "object"),

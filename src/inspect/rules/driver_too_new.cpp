@@ -2,11 +2,10 @@
 
 namespace kernlink::rules {
 
-void driverTooNew(const Trial &trial, Findings &findings) {
+void driverTooNew(const Trial &trial, const Inputs &, Findings &findings) {
   if (!trial.isDriverTooNew())
     return;
-  model::Finding &finding =
-      findings.emplace_back(trial.file.finding(model::Rule::DriverTooNew, model::Severity::Error));
+  model::Finding &finding = findings.emplace_back(trial.file.finding(model::Severity::Error));
   finding.gpu = trial.machine.gpu.name();
   finding.message =
       format("{0} no longer supports {1}", driverPhrase(*trial.machine.driver), finding.gpu);

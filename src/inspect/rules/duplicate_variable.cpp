@@ -17,9 +17,9 @@ bool isPrivate(const model::Registration &variable) {
 
 } // namespace
 
-void duplicateVariable(llvm::ArrayRef<LinkedFile> files, Findings &findings) {
+void duplicateVariable(const Inputs &inputs, Findings &findings) {
   Namesakes<Definition> definitions;
-  for (const LinkedFile &file : files)
+  for (const LinkedFile &file : inputs.files)
     for (const LinkedModule &linked : file.modules)
       for (const model::Registration &variable : linked.module.variables)
         if (file.linkedBinary() && !file.isNarrowed && !isPrivate(variable))
@@ -32,8 +32,8 @@ void duplicateVariable(llvm::ArrayRef<LinkedFile> files, Findings &findings) {
     std::vector<model::Name> names;
     for (const auto &pair : pairs)
       names.push_back(pair.second.variable->name);
-    model::Finding &finding = findings.emplace_back(
-        meeting.second->finding(model::Rule::DuplicateVariable, model::Severity::Warning));
+    model::Finding &finding =
+        findings.emplace_back(meeting.second->finding(model::Severity::Warning));
     finding.variables = sortedNames(names);
     const std::string example = shortName(finding.variables[0]);
     finding.message =

@@ -2,10 +2,10 @@
 
 namespace kernlink::rules {
 
-void earlyLaunch(const LinkedFile &file, Findings &findings) {
+void earlyLaunch(const LinkedFile &file, const Inputs &, Findings &findings) {
   for (const bool isCertain : {true, false}) {
-    model::Finding finding = file.finding(
-        model::Rule::EarlyLaunch, isCertain ? model::Severity::Error : model::Severity::Warning);
+    model::Finding finding =
+        file.finding(isCertain ? model::Severity::Error : model::Severity::Warning);
     std::vector<model::Name> kernels;
     for (const LinkedModule &linked : file.modules) {
       for (const LinkedKernel &kernel : linked.kernels) {

@@ -20,15 +20,16 @@ std::string contentsPhrase(const model::Image &image, const model::Kernel *code)
 model::Explanation::Candidate onMachine(llvm::ArrayRef<model::Image> images, size_t index,
                                         const gpus::Machine &machine) {
   const model::Image &image = images[index];
-  const std::optional<size_t> picked = gpus::choose(images, machine).picked;
+  const std::optional<size_t> picked = gpus::pick(images, machine.gpu);
   const gpus::DriverNeed need = gpus::driverNeed(image, machine.gpu, machine.system);
-  model::Explanation::Candidate candidate{image.target.name(), picked == index};
+  model::Explanation::Candidate candidate{image.target.name(),
+                                          gpus::choose(images, machine).picked == index};
   if (candidate.isPicked)
     candidate.reason =
         image.target.isVirtual ? "picked, and compiled at the first launch" : "picked";
   else if (const char *reason = gpus::mismatch(image, machine.gpu))
     candidate.reason = reason;
-  else if (machine.newestDriver() && need.driver > *machine.newestDriver())
+  else if (picked == index)
     candidate.reason = format("it is {0}, which needs {1}", needPhrase(need.reason, image),
                               driverPhrase(need.driver));
   else if (image.target.isVirtual && !images[*picked].target.isVirtual)

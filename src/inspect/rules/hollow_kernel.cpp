@@ -1,3 +1,4 @@
+#include "inspect/link/known_libraries.h"
 #include "inspect/rules/each_rule.h"
 
 namespace kernlink::rules {
@@ -36,22 +37,24 @@ std::set<model::Target> realTargets(const LinkedModule &linked, const LinkedKern
   return targets;
 }
 
+/// `isMeant` says that the kernels are named for the GPU on which they are hollow.
 void reportHollow(const LinkedFile &file, llvm::ArrayRef<HollowBody> bodies, const std::string &gpu,
-                  bool isFatal, Findings &findings) {
+                  bool isFatal, bool isMeant, Findings &findings) {
   if (bodies.empty())
     return;
   const bool isEmpty = bodies[0].code().body == Body::Empty;
-  model::Finding &finding = findings.emplace_back(file.finding(
-      model::Rule::HollowKernel, isEmpty ? model::Severity::Note : model::Severity::Warning));
+  model::Finding &finding = findings.emplace_back(
+      file.finding(isEmpty && !isMeant ? model::Severity::Note : model::Severity::Warning));
   if (isFatal)
     finding.severity = model::Severity::Error;
+  finding.isWeighed = true;
   finding.variant = isEmpty;
-  finding.isExpected = !isFatal;
+  finding.isExpected = !isFatal && !isMeant;
   std::vector<model::Name> names;
   for (const HollowBody &body : bodies)
     names.push_back(body.kernel->name);
   finding.kernels = sortedNames(names);
-  finding.gpu = gpu;
+
   const std::string where = gpu.empty() ? "in every image" : "on " + gpu;
   if (finding.kernels.size() == 1)
     finding.message =
@@ -69,7 +72,10 @@ void reportHollow(const LinkedFile &file, llvm::ArrayRef<HollowBody> bodies, con
       "in the {0} image of {1}; {2}", example.module->module.images[example.image].target.name(),
       modulePhrase(*example.module),
       real.empty() ? "no image has a real body" : "real in " + targetsPhrase(real)));
-  if (isEmpty && !isFatal)
+  if (isMeant)
+    finding.notes.emplace_back(
+        "its name, or its source file's, says that it is meant for that target");
+  if (finding.severity == model::Severity::Note)
     return;
   if (isEmpty)
     finding.runtimeError = "none: the launch has no effect";
@@ -85,37 +91,54 @@ void reportHollow(const LinkedFile &file, llvm::ArrayRef<HollowBody> bodies, con
 
 } // namespace
 
-void hollowKernel(const Trial &trial, Findings &findings) {
-  std::vector<HollowBody> failing;
-  std::vector<HollowBody> empty;
-  for (const Launch &launch : trial.launches) {
-    if (!launch.isPlaceholder())
-      continue;
-    const HollowBody body{launch.module, launch.kernel,
-                          static_cast<size_t>(launch.image - launch.module->module.images.data())};
-    (launch.outcome == Launch::Hollow ? failing : empty).push_back(body);
+void hollowKernel(const Trial &trial, const Inputs &, Findings &findings) {
+  std::map<std::pair<bool, bool>, std::vector<HollowBody>>
+      groups; // Whether quiet, and whether empty.
+  for (const TriedLaunch &launch : trial.launches) {
+    // With no GPU named, hollowEverywhere tells of those that fail in every image.
+    const bool isTold = trial.isNamed ? launch.isPlaceholder() || launch.isRealGap()
+                                      : launch.isRealGap() && (launch.kernel->hasWorkingCode() ||
+                                                               launch.outcome != Launch::Hollow);
+    if (launch.code && isTold)
+      groups[{!launch.isRealGap(), launch.outcome != Launch::Hollow}].push_back(
+          {launch.module, launch.kernel,
+           static_cast<size_t>(launch.image - launch.module->module.images.data())});
   }
-  reportHollow(trial.file, failing, trial.machine.gpu.name(), trial.lacksBodies, findings);
-  reportHollow(trial.file, empty, trial.machine.gpu.name(), trial.lacksBodies && failing.empty(),
-               findings);
+  bool isNoUntold = trial.failsFor(model::Obstacle::Hollow);
+  for (const auto &[key, bodies] : groups) {
+    const bool isQuiet = key.first;
+    const bool isFatal = !isQuiet || isNoUntold;
+    isNoUntold &= !isQuiet;
+    reportHollow(trial.file, bodies, trial.machine.gpu.name(), isFatal && trial.isNamed, !isQuiet,
+                 findings);
+  }
 }
 
-void hollowEverywhere(const LinkedFile &file, Findings &findings) {
-  std::vector<HollowBody> failing;
+void hollowEverywhere(const LinkedFile &file, const Inputs &inputs, Findings &findings) {
+  if (!inputs.question.machines.empty())
+    return;
+  std::map<bool, std::vector<HollowBody>> failing; // By whether they are meant for their image.
   bool doesAnyWork = false;
   for (const LinkedModule &linked : file.modules) {
     for (const LinkedKernel &kernel : linked.kernels) {
-      const auto *first =
-          llvm::find_if(kernel.code, [](const model::Kernel *code) { return code; });
-      if (first != kernel.code.end() && linked.isFullyRead() &&
-          llvm::all_of(kernel.code,
-                       [&](const model::Kernel *code) { return !code || kernel.isHollow(*code); }))
-        failing.push_back({&linked, &kernel, static_cast<size_t>(first - kernel.code.begin())});
+      std::optional<size_t> shown;
+      bool isMeant = false;
+      bool isHollow = linked.isFullyRead();
+      for (const auto [index, code] : llvm::enumerate(kernel.code)) {
+        isHollow &= !code || kernel.isHollow(*code);
+        const bool isNamed = code && kernel.namedGpus.allName(linked.module.images[index].target);
+        if (code && (!shown || isNamed))
+          shown = index;
+        isMeant |= isNamed;
+      }
+      if (shown && isHollow)
+        failing[isMeant && !choosesKernelsUnseen(file.file)].push_back({&linked, &kernel, *shown});
       else
         doesAnyWork |= !kernel.isIdle;
     }
   }
-  reportHollow(file, failing, "", !doesAnyWork, findings);
+  for (const auto &[isMeant, bodies] : failing)
+    reportHollow(file, bodies, "", !doesAnyWork, isMeant, findings);
 }
 
 } // namespace kernlink::rules

@@ -1,5 +1,6 @@
 // The runtime knows a kernel by its handle's address. When linking merges two handles, one
 // address is registered twice, and a launch gets the code of whichever the runtime kept.
+#include "inspect/link/known_libraries.h"
 #include "inspect/rules/each_rule.h"
 #include "support/demangle.h"
 
@@ -24,7 +25,7 @@ template <class Visit> void forEachClaim(const LinkedFile &file, Visit visit) {
 }
 
 model::Finding interposition(const LinkedFile &file, const std::vector<model::Name> &kernels) {
-  model::Finding finding = file.finding(model::Rule::InterposedKernel, model::Severity::Warning);
+  model::Finding finding = file.finding(model::Severity::Warning);
   finding.kernels = sortedNames(kernels);
   finding.runtimeError =
       "a launch may run the other's code, or fail with \"no kernel image is available\" (209)";
@@ -54,33 +55,38 @@ std::vector<Clash> clashesIn(const LinkedFile &file) {
   return clashes;
 }
 
-/// Finds a kernel's code in the image of its module that is best to compare.
+/// Compares the code of two modules that were built for the same targets.
 class CodeIndex {
 public:
-  const model::Kernel *find(const Claim &claim) {
-    const auto [entry, isNew] = modules.try_emplace(claim.module);
-    const std::vector<model::Image> &images = claim.module->module.images;
-    if (isNew && !images.empty())
-      for (const model::Kernel &code : std::ranges::min_element(images, {}, rank)->kernels)
-        entry->second[code.name.identity()] = &code;
-    return entry->second.lookup(claim.registration->name.identity());
+  bool differs(const Clash &clash) {
+    const LinkedKernel &first = kernelOf(clash.owner);
+    const LinkedKernel &second = kernelOf(clash.other);
+    const std::vector<model::Image> &others = clash.other.module->module.images;
+    for (const auto [code, image] : llvm::zip(first.code, clash.owner.module->module.images)) {
+      const size_t index =
+          std::ranges::find(others, image.target, &model::Image::target) - others.begin();
+      const model::Kernel *other = index < second.code.size() ? second.code[index] : nullptr;
+      if (code && other &&
+          (!std::ranges::equal(code->parameters, other->parameters, {}, &model::Parameter::size,
+                               &model::Parameter::size) ||
+           (code->digest != 0 && other->digest != 0 && code->digest != other->digest)))
+        return true;
+    }
+    return false;
   }
 
 private:
-  static std::pair<bool, model::Target> rank(const model::Image &image) {
-    return {image.target.isVirtual, image.target};
+  const LinkedKernel &kernelOf(const Claim &claim) {
+    static const LinkedKernel absent{};
+    const auto [entry, isNew] = modules.try_emplace(claim.module);
+    for (size_t index = 0; isNew && index < claim.module->kernels.size(); ++index)
+      entry->second[claim.module->kernels[index].name.identity()] = &claim.module->kernels[index];
+    return *entry->second.lookup_or(claim.registration->name.identity(), &absent);
   }
 
-  std::unordered_map<const LinkedModule *, llvm::DenseMap<const void *, const model::Kernel *>>
+  std::unordered_map<const LinkedModule *, llvm::DenseMap<const void *, const LinkedKernel *>>
       modules;
 };
-
-bool areDifferent(const model::Kernel *a, const model::Kernel *b) {
-  return a && b &&
-         (!std::ranges::equal(a->parameters, b->parameters, {}, &model::Parameter::size,
-                              &model::Parameter::size) ||
-          (a->digest != 0 && b->digest != 0 && a->digest != b->digest));
-}
 
 model::Finding &reportClashes(const LinkedFile &file, llvm::ArrayRef<Clash> clashes,
                               Findings &findings) {
@@ -107,17 +113,20 @@ void betweenModules(const LinkedFile &file, Findings &findings) {
     if (pair->second)
       inTargets.push_back(clash);
     else if (clash.owner.registration->name == clash.other.registration->name &&
-             areDifferent(code.find(clash.owner), code.find(clash.other)))
+             code.differs(clash))
       inCode.push_back(clash);
   }
+  // The vendors' libraries build one source with several options, and know what they launch where.
+  const bool isMeant = choosesKernelsUnseen(file.file);
   if (!inTargets.empty()) {
     model::Finding &finding = reportClashes(file, inTargets, findings);
+    finding.isExpected = isMeant;
     finding.message =
         "modules built for different targets share the handle of " + kernelsPhrase(finding.kernels);
     finding.fix = "build those files for the same targets, or make the kernel static (nvcc: "
                   "-static-global-template-stub=true)";
   }
-  if (!inCode.empty()) {
+  if (!inCode.empty() && !isMeant) {
     model::Finding &finding = reportClashes(file, inCode, findings);
     finding.message = "modules with different code share the name and handle of " +
                       kernelsPhrase(finding.kernels);
@@ -198,13 +207,13 @@ void betweenLibraries(llvm::ArrayRef<LinkedFile> files, Findings &findings) {
 
 } // namespace
 
-void interposedKernel(llvm::ArrayRef<LinkedFile> files, Findings &findings) {
-  for (const LinkedFile &file : files) {
+void interposedKernel(const Inputs &inputs, Findings &findings) {
+  for (const LinkedFile &file : inputs.files) {
     betweenKernels(file, findings);
     betweenModules(file, findings);
   }
-  if (files.size() > 1)
-    betweenLibraries(files, findings);
+  if (inputs.files.size() > 1)
+    betweenLibraries(inputs.files, findings);
 }
 
 } // namespace kernlink::rules

@@ -1,5 +1,4 @@
-#include "inspect/rules/kpack.h"
-
+// What no-image says of a library whose images are in AMD's kpack archives.
 #include "inspect/rules/no_image.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -67,8 +66,7 @@ void blameArchive(const model::Module &module, const model::Target &gpu, model::
   finding.fix = installFix(search, gpu.processor);
 }
 
-void absentFromArchives(const LinkedFile &file, llvm::ArrayRef<gpus::Machine> machines,
-                        Findings &findings) {
+void absentFromArchives(const LinkedFile &file, const Inputs &inputs, Findings &findings) {
   std::vector<const model::Module *> absent;
   std::vector<model::Name> kernels;
   std::vector<model::Name> variables;
@@ -90,8 +88,8 @@ void absentFromArchives(const LinkedFile &file, llvm::ArrayRef<gpus::Machine> ma
 
   // A healthy library may have a few modules for GPUs whose archives are not installed.
   const bool mayBeForOthers = !file.isNarrowed && 4 * absent.size() < modules;
-  model::Finding &finding = findings.emplace_back(file.finding(
-      model::Rule::NoImage, mayBeForOthers ? model::Severity::NotChecked : model::Severity::Error));
+  model::Finding &finding = findings.emplace_back(
+      file.finding(mayBeForOthers ? model::Severity::NotChecked : model::Severity::Error));
   const model::KpackSearch &search = *absent[0]->kpack;
   finding.variant = kNotInArchives;
   finding.kernels = sortedNames(kernels);
@@ -109,6 +107,7 @@ void absentFromArchives(const LinkedFile &file, llvm::ArrayRef<gpus::Machine> ma
   if (mayBeForOthers)
     finding.notes.emplace_back("that may be code for other GPUs, whose archives are not here");
   finding.runtimeError = noImageError(model::Vendor::Amd);
+  const std::vector<gpus::Machine> &machines = inputs.question.machines;
   const auto asked = llvm::find_if(machines, [](const gpus::Machine &machine) {
     return machine.gpu.vendor == model::Vendor::Amd;
   });

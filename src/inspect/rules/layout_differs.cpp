@@ -11,8 +11,8 @@ bool haveSameSizes(const model::Kernel &a, const model::Kernel &b) {
 
 } // namespace
 
-void layoutDiffers(const LinkedFile &file, Findings &findings) {
-  model::Finding finding = file.finding(model::Rule::LayoutDiffers, model::Severity::Warning);
+void layoutDiffers(const LinkedFile &file, const Inputs &, Findings &findings) {
+  model::Finding finding = file.finding(model::Severity::Warning);
   std::vector<model::Name> kernels;
   for (const LinkedModule &linked : file.modules) {
     for (const LinkedKernel &kernel : linked.kernels) {

@@ -3,16 +3,25 @@
 #include "inspect/rules/each_rule.h"
 
 #include "inspect/gpus/gpu_table.h"
+#include "inspect/link/known_libraries.h"
 #include "support/demangle.h"
 
 namespace kernlink::rules {
 namespace {
 
+/// A kernel whose launches go to another module's copy of it.
+struct Diversion {
+  model::Name kernel;
+  const LinkedModule *own;
+  const LinkedModule *launched;
+  const Meeting *meeting = nullptr; ///< Set if the loader does it, and not the linker.
+};
+
 void addLinkersDiversions(const LinkedFile &file, std::vector<Diversion> &diversions) {
   std::vector<Diversion> unused;
   for (const LinkedModule &linked : file.modules)
     linked.forEachRegistration([&](const model::Registration &kernel) {
-      if (kernel.isUnused)
+      if (kernel.isUnused && !isProbe(kernel.name))
         unused.push_back({kernel.name, &linked, nullptr});
     });
   if (unused.empty())
@@ -61,8 +70,7 @@ void addLoadersDiversions(const ReplacedFunctions::value_type &replaced,
 }
 
 bool hasImageFor(const LinkedModule &linked, const model::Target &gpu) {
-  const gpus::Choice choice = gpus::choose(linked.module.images, {gpu});
-  return !linked.module.areImagesKnown || choice.picked || choice.tooNew;
+  return !linked.module.areImagesKnown || gpus::pick(linked.module.images, gpu);
 }
 
 /// A file has a template kernel only if it uses it, but has a header's static one in any case. Only
@@ -80,8 +88,6 @@ bool alwaysFails(const Diversion &diversion) {
          });
 }
 
-} // namespace
-
 std::vector<Diversion> diversionsOf(const LinkedFile &file, const ReplacedFunctions &replaced) {
   std::vector<Diversion> diversions;
   if (file.linkedBinary())
@@ -92,7 +98,10 @@ std::vector<Diversion> diversionsOf(const LinkedFile &file, const ReplacedFuncti
   return diversions;
 }
 
-void mergedLauncher(const Trial &trial, llvm::ArrayRef<Diversion> diversions, Findings &findings) {
+} // namespace
+
+void mergedLauncher(const Trial &trial, const Inputs &inputs, Findings &findings) {
+  const std::vector<Diversion> diversions = diversionsOf(trial.file, inputs.replaced);
   const model::Target &gpu = trial.machine.gpu;
   std::vector<model::Name> kernels;
   const Diversion *example = nullptr;
@@ -109,8 +118,8 @@ void mergedLauncher(const Trial &trial, llvm::ArrayRef<Diversion> diversions, Fi
   }
   if (!example)
     return;
-  model::Finding &finding = findings.emplace_back(trial.file.finding(
-      model::Rule::MergedLauncher, isError ? model::Severity::Error : model::Severity::Warning));
+  model::Finding &finding = findings.emplace_back(
+      trial.file.finding(isError ? model::Severity::Error : model::Severity::Warning));
   const bool isGuess = !example->meeting && !isMergeCertain(*example);
   finding.gpu = gpu.name();
   finding.kernels = sortedNames(kernels);

@@ -78,7 +78,7 @@ std::string missingNameError(const model::Module &module) {
 
 } // namespace
 
-void missingKernel(const LinkedFile &file, Findings &findings) {
+void missingKernel(const LinkedFile &file, const Inputs &, Findings &findings) {
   for (const LinkedModule &linked : file.modules) {
     std::vector<model::Name> missing;
     for (const LinkedKernel &kernel : linked.kernels)
@@ -86,8 +86,8 @@ void missingKernel(const LinkedFile &file, Findings &findings) {
         missing.push_back(kernel.name);
     if (missing.empty() || !linked.isFullyRead())
       continue;
-    model::Finding &finding = findings.emplace_back(
-        file.finding(model::Rule::MissingKernel, model::Severity::Error, &linked.binary));
+    model::Finding &finding =
+        findings.emplace_back(file.finding(model::Severity::Error, &linked.binary));
     finding.kernels = sortedNames(missing);
     finding.message = "no device code for " + kernelsPhrase(finding.kernels);
     finding.notes.push_back(format("registered by {0}, built for {1}", modulePhrase(linked),

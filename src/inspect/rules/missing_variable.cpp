@@ -5,9 +5,9 @@
 
 namespace kernlink::rules {
 
-void missingVariable(const LinkedFile &file, Findings &findings) {
+void missingVariable(const LinkedFile &file, const Inputs &, Findings &findings) {
   for (const LinkedModule &linked : file.modules) {
-    if (linked.module.variables.empty() || !linked.isFullyRead())
+    if (file.isNarrowed || linked.module.variables.empty() || !linked.isFullyRead())
       continue;
     std::unordered_multimap<model::Name, std::pair<const model::Image *, uint64_t>> sizes;
     for (const model::Image &image : linked.module.images)
@@ -35,8 +35,8 @@ void missingVariable(const LinkedFile &file, Findings &findings) {
     }
     if (names.empty())
       continue;
-    model::Finding &finding = findings.emplace_back(
-        file.finding(model::Rule::MissingVariable, model::Severity::Error, &linked.binary));
+    model::Finding &finding =
+        findings.emplace_back(file.finding(model::Severity::Error, &linked.binary));
     finding.variables = sortedNames(names);
     finding.message = names.size() == 1 ? causes[0]
                                         : counted(names.size(), "variable") +

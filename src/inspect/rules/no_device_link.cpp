@@ -2,7 +2,7 @@
 
 namespace kernlink::rules {
 
-void noDeviceLink(const LinkedFile &file, Findings &findings) {
+void noDeviceLink(const LinkedFile &file, const Inputs &, Findings &findings) {
   std::vector<const LinkedModule *> unlinked;
   std::vector<model::Name> kernels;
   for (const LinkedModule &linked : file.modules) {
@@ -15,8 +15,7 @@ void noDeviceLink(const LinkedFile &file, Findings &findings) {
   }
   if (unlinked.empty())
     return;
-  model::Finding &finding =
-      findings.emplace_back(file.finding(model::Rule::NoDeviceLink, model::Severity::Error));
+  model::Finding &finding = findings.emplace_back(file.finding(model::Severity::Error));
   finding.kernels = sortedNames(kernels);
   finding.message = format("the relocatable device code of {0} was never device-linked",
                            counted(unlinked.size(), "module"));

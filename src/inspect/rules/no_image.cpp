@@ -1,8 +1,5 @@
 #include "inspect/rules/no_image.h"
-#include "inspect/gpus/gpu_table.h"
 #include "inspect/rules/device_link_inputs.h"
-#include "inspect/rules/kpack.h"
-#include "inspect/rules/load_failures.h"
 #include "support/demangle.h"
 
 #include <map>
@@ -29,7 +26,7 @@ std::vector<std::string> describeGroups(const Failures &failures, const model::T
   std::map<std::string, std::pair<uint64_t, const Launch *>> groups;
   const LinkedModule *module = nullptr;
   std::pair<uint64_t, const Launch *> *group = nullptr;
-  for (const Launch *launch : failures.launches) {
+  for (const Launch *launch : failures) {
     if (std::exchange(module, launch->module) != launch->module)
       group =
           &groups.try_emplace(targetsPhrase(targetsOf(module->module)), 0, launch).first->second;
@@ -47,48 +44,63 @@ std::vector<std::string> describeGroups(const Failures &failures, const model::T
                            targets, nearestMiss(*example, gpu)));
   }
   const Launch &example = *largest[0].second.second;
-  notes.push_back(failures.launches.size() == 1
+  notes.push_back(failures.size() == 1
                       ? "in " + modulePhrase(*example.module)
                       : format("such as {0}, in {1}", shortName(example.kernel->name.view()),
                                modulePhrase(*example.module)));
   return notes;
 }
 
-void explainAbsence(model::Finding &finding) {
-  finding.variant = kNotInImage;
-  finding.runtimeError = "\"named symbol not found\" (500) or \"invalid device function\" (98)";
-  finding.fix = "define the kernel for every target, and put only its body under #if";
+/// How a failure is told, most urgent first.
+enum class Tone : uint8_t { Error, Warning, NeedsNewer, Quiet, Untold };
+
+Tone toneOf(const TriedLaunch &launch, const Trial &trial, bool isWhyNo) {
+  const bool isQuiet = !launch.isRealGap();
+  if (trial.isNamed && (isWhyNo || !isQuiet))
+    return isWhyNo || launch.gap != Gap::NeedsNewer ? Tone::Error : Tone::NeedsNewer;
+  if (isQuiet)
+    return trial.isNamed || launch.outcome == Launch::NotInImage ? Tone::Quiet : Tone::Untold;
+  // Build scripts list Jetsons for x86-64 too, and leave a stray module at the compiler's oldest
+  // target.
+  if (trial.isForOtherCpu() || (launch.gap == Gap::NeedsNewer && trial.answer == model::Answer::No))
+    return Tone::Untold;
+  return launch.gap == Gap::NeedsNewer ? Tone::NeedsNewer : Tone::Warning;
 }
 
-model::Finding describeFailures(const Failures &failures, const Trial &trial, bool isFatal) {
+model::Finding describeFailures(const Failures &failures, const Trial &trial, Tone tone) {
   const model::Target &gpu = trial.machine.gpu;
-  model::Finding finding =
-      failures.finding(model::Rule::NoImage, trial, isFatal && !trial.dependsOnFeature);
-  finding.message = format("no code for {0} in {1}", gpu.name(), failures.phrase(trial));
+  const LinkedModule &example = *failures[0]->module;
+  model::Finding finding = findingAbout(
+      failures, trial, tone == Tone::Error ? model::Severity::Error : model::Severity::Warning);
+  finding.message = format("no code for {0} in {1}", gpu.name(), failuresPhrase(failures, trial));
   finding.notes = describeGroups(failures, gpu);
-  if (failures.launches[0]->outcome == Launch::NotInImage) {
-    explainAbsence(finding);
+  // An archive may lack an entry because it is of another version than its library.
+  finding.isExpected = tone == Tone::Quiet && !example.module.kpack;
+  if (failures[0]->outcome == Launch::NotInImage) {
+    finding.variant = kNotInImage;
+    finding.runtimeError = "\"named symbol not found\" (500) or \"invalid device function\" (98)";
+    finding.fix = "define the kernel for every target, and put only its body under #if";
     return finding;
   }
   finding.runtimeError = noImageError(gpu.vendor);
-  finding.fix =
-      wasCompiledFor(*failures.launches[0]->module, gpu) ? kLinkTargetsFix : buildFlag(gpu);
-  if (vendorOf(failures.launches[0]->module->module) != gpu.vendor) {
+  finding.fix = wasCompiledFor(example, gpu) ? kLinkTargetsFix : buildFlag(gpu);
+  if (vendorOf(example.module) != gpu.vendor) {
     finding.variant = kOtherVendor;
     finding.fix = gpu.vendor == model::Vendor::Amd
                       ? "add a build for HIP, with --offload-arch=" + gpu.name()
                       : "add a build for CUDA, with -arch=" + gpu.name();
-  } else if (failures.launches[0]->module->module.kpack) {
-    blameArchive(failures.launches[0]->module->module, gpu, finding);
+  } else if (example.module.kpack) {
+    blameArchive(example.module, gpu, finding);
+  } else if (trial.answer != model::Answer::No && tone != Tone::Quiet) {
+    finding.fix += "; if the gap is meant, accept it in a baseline";
   }
-  // An archive may lack an entry because it is of another version than its library.
-  finding.isExpected = !isFatal && !failures.launches[0]->module->module.kpack;
-  if (finding.isExpected)
-    finding.message +=
-        failures.launches.size() == 1 ? ", which is for other GPUs" : ", which are for other GPUs";
-  if (trial.dependsOnFeature)
-    finding.notes.emplace_back(
-        "this takes the GPU to be sramecc+:xnack-; add its real settings to --gpu");
+  if (finding.isExpected || tone == Tone::NeedsNewer)
+    finding.message += format(", which {0} for {1} GPUs", failures.size() == 1 ? "is" : "are",
+                              finding.isExpected ? "other" : "newer");
+  if (llvm::any_of(example.module.images,
+                   [&](const model::Image &image) { return gpus::needsOtherDefault(image, gpu); }))
+    finding.notes.emplace_back("this takes the GPU to be sramecc+:xnack-, as it starts by default; "
+                               "if it is set otherwise, add that to --gpu");
   return finding;
 }
 
@@ -108,18 +120,16 @@ void noImageForVariables(const Trial &trial, Findings &findings) {
   }
   if (!example)
     return;
-  model::Finding &finding =
-      findings.emplace_back(trial.file.finding(model::Rule::NoImage, model::Severity::Warning));
+  model::Finding &finding = findings.emplace_back(trial.file.finding(model::Severity::Warning));
   finding.variant = kOnlyVariables;
   // Headers such as Thrust's leave these in a module whose kernels are loaded by hand.
   finding.isExpected =
       llvm::all_of(names, [](model::Name name) { return isInternalName(name.view()); });
   if (finding.isExpected)
     finding.severity = model::Severity::Note;
-  finding.gpu = gpu.name();
   finding.variables = sortedNames(names);
   finding.message =
-      format("no image for {0} holds {1}", finding.gpu,
+      format("no image for {0} holds {1}", gpu.name(),
              finding.variables.size() == 1 ? "variable " + shortName(finding.variables[0])
                                            : counted(finding.variables.size(), "variable"));
   finding.notes.push_back(format("registered by {0}, which has no kernel and is built for {1}",
@@ -131,70 +141,63 @@ void noImageForVariables(const Trial &trial, Findings &findings) {
 
 } // namespace
 
-void noImage(const Trial &trial, Findings &findings) {
-  for (const bool byHand : {false, true}) {
-    std::array<Failures, 2> failures; // By variant.
-    for (const Launch &launch : trial.launches)
-      if ((launch.outcome == Launch::NoImage || launch.outcome == Launch::NotInImage) &&
-          launch.module->isByHand() == byHand)
-        failures[launch.outcome == Launch::NotInImage].launches.push_back(&launch);
-    // Kernels that an image lacks are to blame only if they are the larger part.
-    const bool isAbsenceWorse =
-        failures[kNotInImage].launches.size() > failures[kNoneFits].launches.size();
-    for (const NoImageVariant variant : {kNoneFits, kNotInImage})
-      if (!failures[variant].launches.empty())
-        findings.push_back(describeFailures(failures[variant], trial,
-                                            trial.lacksImages &&
-                                                failures[variant].areDeciding(trial) &&
-                                                (variant == kNoneFits || isAbsenceWorse)));
-  }
-  if (trial.lacksImages && trial.launches.empty()) {
-    model::Finding &finding =
-        findings.emplace_back(trial.file.finding(model::Rule::NoImage, model::Severity::Error));
-    finding.gpu = trial.machine.gpu.name();
-    finding.message = format("no code for {0}: the file is for another vendor's GPUs", finding.gpu);
-  } else if (!trial.file.isNarrowed) {
-    noImageForVariables(trial, findings);
-  }
+model::Finding findingAbout(const Failures &failures, const Trial &trial,
+                            model::Severity severity) {
+  model::Finding finding = trial.file.finding(severity);
+  std::vector<model::Name> names;
+  for (const Launch *launch : failures)
+    names.push_back(launch->kernel->name);
+  finding.kernels = sortedNames(std::move(names));
+  return finding;
 }
 
-void absentFromOwnTarget(const LinkedFile &file, Findings &findings) {
-  struct Absences {
-    std::vector<model::Name> kernels;
-    const LinkedModule *example = nullptr;
-    const model::Image *image = nullptr;
-  };
-  std::map<model::Target, Absences> byGpu;
-  for (const LinkedModule &linked : file.modules) {
-    for (size_t index = 0; !linked.isByHand() && index < linked.module.images.size(); ++index) {
-      const model::Image &image = linked.module.images[index];
-      const auto isAbsent = [&](const LinkedKernel &kernel) {
-        return !kernel.code[index] && kernel.hasCode();
-      };
-      if (image.unread || llvm::none_of(linked.kernels, isAbsent))
-        continue;
-      // Beside sm_90a, sm_90 is never picked. PTX is, by later GPUs.
-      const model::Target gpu = gpus::gpuOf(image.target);
-      if (!image.target.isVirtual && gpus::choose(linked.module.images, {gpu}).picked != index)
-        continue;
-      Absences &absences = byGpu.try_emplace(gpu, Absences{{}, &linked, &image}).first->second;
-      for (const LinkedKernel &kernel : llvm::make_filter_range(linked.kernels, isAbsent))
-        absences.kernels.push_back(kernel.name);
-    }
+std::string failuresPhrase(const Failures &failures, const Trial &trial) {
+  if (failures.size() == 1)
+    return "kernel " + shortName(failures[0]->kernel->name.view());
+  const bool byHand = failures[0]->module->isByHand();
+  const uint64_t total = llvm::count_if(
+      trial.launches, [&](const Launch &launch) { return launch.module->isByHand() == byHand; });
+  return format("{0} of its {1}{2}", failures.size() == total ? "any" : grouped(failures.size()),
+                counted(total, "kernel"),
+                byHand && total != trial.launches.size() ? " that are loaded by hand" : "");
+}
+
+const char *noImageError(model::Vendor vendor) {
+  return vendor == model::Vendor::Nvidia
+             ? "\"no kernel image is available for execution on the device\" (209)"
+             : "hipErrorNoBinaryForGpu (209), \"invalid device function\" (98), or a crash";
+}
+
+std::string buildFlag(const model::Target &gpu) {
+  if (gpu.vendor == model::Vendor::Amd)
+    return "add --offload-arch=" + gpu.name();
+  return format("add -gencode arch=compute_{0},code=sm_{0} (Clang: --offload-arch=sm_{0})", gpu.sm);
+}
+
+void noImage(const Trial &trial, const Inputs &, Findings &findings) {
+  std::map<Launch::Outcome, uint64_t> counts;
+  for (const Launch &launch : trial.launches)
+    counts[launch.outcome] += trial.file.decides(*launch.module);
+  const Launch::Outcome commonest =
+      counts[Launch::NotInImage] > counts[Launch::NoImage] ? Launch::NotInImage : Launch::NoImage;
+  std::map<std::tuple<Tone, bool, Launch::Outcome>, Failures> groups;
+  for (const TriedLaunch &launch : trial.launches) {
+    if (launch.outcome != Launch::NoImage && launch.outcome != Launch::NotInImage)
+      continue;
+    const bool isWhyNo = trial.failsFor(model::Obstacle::NoImage) && launch.outcome == commonest &&
+                         trial.file.decides(*launch.module);
+    const bool isByHand = launch.module->isByHand();
+    if (const Tone tone = toneOf(launch, trial, isWhyNo);
+        tone != Tone::Untold && (trial.isNamed || !isByHand))
+      groups[{tone, isByHand, launch.outcome}].push_back(&launch);
   }
-  for (const auto &[gpu, absences] : byGpu) {
-    model::Finding &finding =
-        findings.emplace_back(file.finding(model::Rule::NoImage, model::Severity::Warning));
-    finding.gpu = gpu.name();
-    finding.kernels = sortedNames(absences.kernels);
-    finding.message = format("no code for {0} in {1}, though the module is built for it",
-                             absences.image->target.name(), kernelsPhrase(finding.kernels));
-    finding.notes.push_back((finding.kernels.size() == 1
-                                 ? ""
-                                 : format("such as {0}, ", shortName(absences.kernels[0].view()))) +
-                            "in " + modulePhrase(*absences.example));
-    explainAbsence(finding);
-  }
+  for (const auto &[key, failures] : groups)
+    findings.push_back(describeFailures(failures, trial, std::get<Tone>(key)));
+  if (trial.answer == model::Answer::No && trial.launches.empty())
+    findings.emplace_back(trial.file.finding(model::Severity::Error)).message =
+        format("no code for {0}: the file is for another vendor's GPUs", trial.machine.gpu.name());
+  else if (trial.isNamed && !trial.file.isNarrowed)
+    noImageForVariables(trial, findings);
 }
 
 } // namespace kernlink::rules

@@ -1,7 +1,7 @@
-// What the two files of the rule no-image share.
+// What the rules about kernels that do not load share.
 #pragma once
 
-#include "model/target.h"
+#include "inspect/rules/each_rule.h"
 
 namespace kernlink::rules {
 
@@ -13,10 +13,18 @@ enum NoImageVariant : uint8_t {
   kNotInArchives
 };
 
-inline const char *noImageError(model::Vendor vendor) {
-  return vendor == model::Vendor::Nvidia
-             ? "\"no kernel image is available for execution on the device\" (209)"
-             : "hipErrorNoBinaryForGpu (209), \"invalid device function\" (98), or a crash";
-}
+/// The launches that one finding is about.
+using Failures = std::vector<const TriedLaunch *>;
+
+model::Finding findingAbout(const Failures &failures, const Trial &trial, model::Severity severity);
+
+/// "kernel k()", "any of its 3 kernels" or "2 of its 3 kernels".
+std::string failuresPhrase(const Failures &failures, const Trial &trial);
+
+const char *noImageError(model::Vendor vendor);
+std::string buildFlag(const model::Target &gpu);
+
+/// Says which archive or entry the module lacks for an AMD `gpu`, and what likely brings it.
+void blameArchive(const model::Module &module, const model::Target &gpu, model::Finding &finding);
 
 } // namespace kernlink::rules

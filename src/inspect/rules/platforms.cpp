@@ -1,26 +1,9 @@
 #include "inspect/rules/platforms.h"
 
-#include "inspect/rules/tool_images.h"
-
 #include <llvm/ADT/StringMap.h>
 
 namespace kernlink::rules {
 namespace {
-
-using ImageFiles = llvm::ArrayRef<model::File>;
-
-/// In the order in which they were found. The files that are in no image count as one.
-std::vector<ImageFiles> groupByImage(llvm::MutableArrayRef<model::File> files) {
-  llvm::StringMap<size_t> places;
-  for (const model::File &file : files)
-    places.try_emplace(file.image, places.size());
-  std::ranges::stable_sort(files, {}, [&](const model::File &file) { return places[file.image]; });
-  std::vector<ImageFiles> images;
-  for (ImageFiles rest = files; !rest.empty(); rest = rest.drop_front(images.back().size()))
-    images.push_back(
-        rest.take_while([&](const model::File &file) { return file.image == rest[0].image; }));
-  return images;
-}
 
 model::Cpu cpuOfPlatform(llvm::StringRef platform) {
   const llvm::StringRef architecture = platform.split('/').second.split('/').first;
@@ -76,30 +59,23 @@ std::vector<model::GpuSupport> supportOfAll(const model::Report &report) {
   return totals;
 }
 
-template <class Item, class Key = std::identity>
-void addAbsent(std::vector<Item> &total, const std::vector<Item> &part, Key key = {}) {
-  llvm::append_range(total, part);
-  std::ranges::stable_sort(total, {}, key);
-  total.erase(std::ranges::unique(total, {}, key).begin(), total.end());
-}
-
-/// What one platform lost may not show in the whole, where another still has it.
-void addLosses(model::Difference &total, const model::Difference &part) {
-  using model::Difference;
-  addAbsent(total.lostGpus, part.lostGpus, &model::GpuSupport::gpu);
-  for (const auto names :
-       {&Difference::lostVariables, &Difference::lostTargets, &Difference::lostKernels})
-    addAbsent(total.*names, part.*names);
-  for (const auto changes : {&Difference::raisedDrivers, &Difference::hollowedKernels,
-                             &Difference::narrowedKernels, &Difference::changedLayouts})
-    addAbsent(total.*changes, part.*changes, &Difference::Change::subject);
-}
-
 } // namespace
+
+std::vector<ImageFiles> groupByImage(llvm::MutableArrayRef<model::File> files) {
+  llvm::StringMap<size_t> places;
+  for (const model::File &file : files)
+    places.try_emplace(file.image, places.size());
+  std::ranges::stable_sort(files, {}, [&](const model::File &file) { return places[file.image]; });
+  std::vector<ImageFiles> images;
+  for (ImageFiles rest = files; !rest.empty(); rest = rest.drop_front(images.back().size()))
+    images.push_back(
+        rest.take_while([&](const model::File &file) { return file.image == rest[0].image; }));
+  return images;
+}
 
 model::Report checkEachPlatform(llvm::MutableArrayRef<model::File> files,
                                 const Question &question) {
-  dropToolImages(files);
+
   const std::vector<ImageFiles> images = groupByImage(files);
   if (images.size() <= 1)
     return check(files, question);
@@ -125,23 +101,6 @@ model::Report checkEachPlatform(llvm::MutableArrayRef<model::File> files,
   std::ranges::stable_sort(report.findings, {}, &model::Finding::severity);
   report.gpus = supportOfAll(report);
   return report;
-}
-
-model::Difference diffEachPlatform(llvm::MutableArrayRef<model::File> before,
-                                   llvm::MutableArrayRef<model::File> after,
-                                   const KernelFilter &filter) {
-  dropToolImages(before);
-  dropToolImages(after);
-  const std::vector<ImageFiles> olds = groupByImage(before);
-  const std::vector<ImageFiles> news = groupByImage(after);
-  model::Difference difference = diff(before, after, filter);
-  for (const ImageFiles old : olds) {
-    const auto isAlike = [&](ImageFiles image) { return image[0].platform == old[0].platform; };
-    if (!old[0].platform.empty() && llvm::count_if(olds, isAlike) == 1 &&
-        llvm::count_if(news, isAlike) == 1)
-      addLosses(difference, diff(old, *llvm::find_if(news, isAlike), filter));
-  }
-  return difference;
 }
 
 } // namespace kernlink::rules

@@ -5,12 +5,12 @@
 
 namespace kernlink::rules {
 
+using ImageFiles = llvm::ArrayRef<model::File>;
+
+/// In the order in which they were found. The files that are in no image count as one.
+std::vector<ImageFiles> groupByImage(llvm::MutableArrayRef<model::File> files);
+
 /// As `check`, with a result for each image if there are several. Puts each one's files together.
 model::Report checkEachPlatform(llvm::MutableArrayRef<model::File> files, const Question &question);
-
-/// As `diff`. Where both releases have several platforms, it compares like with like.
-model::Difference diffEachPlatform(llvm::MutableArrayRef<model::File> before,
-                                   llvm::MutableArrayRef<model::File> after,
-                                   const KernelFilter &filter);
 
 } // namespace kernlink::rules

@@ -54,7 +54,8 @@ std::string excess(const Launch &launch, const gpus::Machine &machine) {
 
 } // namespace
 
-void resourceLimit(const Trial &trial, Findings &findings) {
+void resourceLimit(const Trial &trial, const Inputs &, Findings &findings) {
+  blockTooLarge(trial, findings);
   std::vector<model::Name> kernels;
   std::vector<std::string> notes;
   for (const Launch &launch : trial.launches) {
@@ -69,8 +70,7 @@ void resourceLimit(const Trial &trial, Findings &findings) {
   }
   if (kernels.empty())
     return;
-  model::Finding &finding =
-      findings.emplace_back(trial.file.finding(model::Rule::ResourceLimit, model::Severity::Error));
+  model::Finding &finding = findings.emplace_back(trial.file.finding(model::Severity::Error));
   finding.kernels = sortedNames(kernels);
   finding.gpu = trial.machine.gpu.name();
   finding.message =

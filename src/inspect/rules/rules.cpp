@@ -1,8 +1,9 @@
-#include "inspect/rules/each_rule.h"
+#include "inspect/rules/rules.h"
 
+#include "inspect/answer/support_table.h"
 #include "inspect/gpus/gpu_table.h"
-#include "inspect/rules/gpu_support.h"
-#include "inspect/rules/kpack.h"
+#include "inspect/link/known_libraries.h"
+#include "inspect/rules/rule_table.h"
 
 namespace kernlink::rules {
 namespace {
@@ -25,41 +26,64 @@ struct Subject {
   const LinkedFile &file;
   std::set<Target> own;
   model::Obstacle obstacle;
-  std::vector<Diversion> diversions;
 
   bool isFor(model::Vendor vendor) const {
     return std::ranges::count(own, vendor, &Target::vendor) != 0;
   }
 };
 
-Subject checkLink(const LinkedFile &file, const Question &question,
-                  const ReplacedFunctions &replaced, Findings &findings) {
-  const size_t first = findings.size();
-  unreadableHost(file, findings);
-  unreadableImages(file, question.machines, findings);
-  absentFromArchives(file, question.machines, findings);
-  missingKernel(file, findings);
-  if (!question.filter.isNarrowing())
-    missingVariable(file, findings);
-  unregisteredLaunch(file, question.filter, findings);
-  noDeviceLink(file, findings);
-  layoutDiffers(file, findings);
-  unloadable(file, findings);
-  earlyLaunch(file, findings);
-  copiedHandle(file, findings);
-  deviceLinkedTwice(file, replaced, findings);
-  return {file, ownGpus(file), obstacleAmong(llvm::ArrayRef(findings).drop_front(first)),
-          diversionsOf(file, replaced)};
+/// Gives the findings their rule. Returns what they put in the way of the whole file.
+model::Obstacle adopt(const Rule &rule, llvm::MutableArrayRef<model::Finding> findings) {
+  model::Obstacle worst = model::Obstacle::None;
+  for (model::Finding &finding : findings) {
+    finding.rule = &rule;
+    if (!finding.isWeighed && finding.severity <= model::Severity::NotChecked)
+      worst = std::max(worst, finding.severity == model::Severity::Error ? rule.obstacle
+                                                                         : model::Obstacle::Unread);
+  }
+  return worst;
 }
 
-/// Enters the trial in the table. Returns the findings that the trial alone does not show.
-Findings enter(const Trial &trial, const Subject &subject, SupportTable &table) {
-  Findings found;
-  resourceLimit(trial, found);
-  blockTooLarge(trial, found);
-  mergedLauncher(trial, subject.diversions, found);
-  table.add(trial, std::max(subject.obstacle, obstacleAmong(found)));
-  return found;
+Subject checkLink(const LinkedFile &file, const Inputs &inputs, Findings &findings) {
+  Subject subject{file, ownGpus(file), model::Obstacle::None};
+  for (const Rule &rule : allRules()) {
+    Findings found;
+    if (rule.onFile)
+      rule.onFile(file, inputs, found);
+    subject.obstacle = std::max(subject.obstacle, adopt(rule, found));
+    std::ranges::move(found, std::back_inserter(findings));
+  }
+  return subject;
+}
+
+/// With no GPU named, a file is held only to those that it was built for.
+void tryOn(const gpus::Machine &machine, const Subject &subject, const Inputs &inputs,
+           SupportTable &table, Findings &findings) {
+  const Trial trial(subject.file, machine, !inputs.question.machines.empty());
+  const bool isOwn = llvm::any_of(subject.own, [&](const Target &own) {
+    return own.sm == machine.gpu.sm && own.processor == machine.gpu.processor;
+  });
+  // An H100 and a GH200 differ only in their CPU, so what holds for both is told once.
+  const bool isRepeat =
+      trial.isNamed &&
+      std::ranges::find(inputs.question.machines, machine.gpu, &gpus::Machine::gpu)->cpu !=
+          machine.cpu;
+  model::Obstacle obstacle = subject.obstacle;
+  for (const Rule &rule : allRules()) {
+    const bool isTold = trial.isNamed ? !isRepeat || rule.obstacle == model::Obstacle::OtherCpu
+                                      : isOwn && rule.scope != Scope::NamedGpus;
+    Findings found;
+    if (rule.onGpu && (isTold || rule.scope != Scope::Gaps))
+      rule.onGpu(trial, inputs, found);
+    for (model::Finding &finding : found) {
+      finding.gpu = machine.gpu.name();
+      finding.isWeighed = rule.scope == Scope::Gaps;
+    }
+    obstacle = std::max(obstacle, adopt(rule, found));
+    if (isTold)
+      std::ranges::move(found, std::back_inserter(findings));
+  }
+  table.add(trial, obstacle);
 }
 
 /// A folder may hold libraries of both vendors, and the question may name GPUs of both. No file
@@ -72,50 +96,25 @@ bool concerns(const Subject &subject, const gpus::Machine &machine, llvm::ArrayR
          llvm::none_of(all, [&](const Subject &other) { return other.isFor(vendor); });
 }
 
-void tryAskedGpus(llvm::ArrayRef<Subject> subjects, const Question &question, SupportTable &table,
-                  Findings &findings) {
+std::vector<model::GpuSupport> tryGpus(llvm::ArrayRef<Subject> subjects,
+                                       const std::set<Target> &shown, const Inputs &inputs,
+                                       Findings &findings) {
+  const Question &question = inputs.question;
+  SupportTable table;
   for (const gpus::Machine &machine : question.machines)
-    table.rowFor(machine);
+    table.addRow(machine);
   for (const Subject &subject : subjects) {
-    std::set<Target> tried; // An H100 and a GH200 differ only in their CPU.
-    for (const gpus::Machine &machine : question.machines) {
-      if (subject.own.empty() || !concerns(subject, machine, subjects, question))
-        continue;
-      const Trial trial(subject.file, machine);
-      const Findings found = enter(trial, subject, table);
-      wrongCpu(trial, findings);
-      if (!tried.insert(machine.gpu).second)
-        continue;
-      driverTooNew(trial, findings);
-      noImage(trial, findings);
-      tooNew(trial, findings);
-      hollowKernel(trial, findings);
-      unjudgedBodies(trial, findings);
-      llvm::append_range(findings, found);
-    }
+    for (const gpus::Machine &machine : question.machines)
+      if (!subject.own.empty() && concerns(subject, machine, subjects, question))
+        tryOn(machine, subject, inputs, table, findings);
+    for (const Target &gpu : shown)
+      if (subject.isFor(gpu.vendor))
+        tryOn(question.machineFor(gpu), subject, inputs, table, findings);
   }
-}
-
-/// With no GPU named, a file is held only to those that it was built for.
-void tryEveryGpu(llvm::ArrayRef<Subject> subjects, const std::set<Target> &shown,
-                 const Question &question, SupportTable &table, Findings &findings) {
-  for (const Subject &subject : subjects) {
-    hollowEverywhere(subject.file, findings);
-    absentFromOwnTarget(subject.file, findings);
-    for (const Target &gpu : shown) {
-      if (!subject.isFor(gpu.vendor))
-        continue;
-      const Trial trial(subject.file, question.machineFor(gpu));
-      const Findings found = enter(trial, subject, table);
-      if (llvm::none_of(subject.own, [&](const Target &own) {
-            return own.sm == gpu.sm && own.processor == gpu.processor;
-          }))
-        continue;
-      if (trial.machine.driver)
-        tooNew(trial, findings);
-      llvm::append_range(findings, found);
-    }
-  }
+  for (const Subject &subject : subjects)
+    if (subject.own.empty() && subject.obstacle != model::Obstacle::None)
+      table.addUntried(subject.file, subject.obstacle);
+  return table.finish();
 }
 
 } // namespace
@@ -131,7 +130,7 @@ std::set<Target> gpusToShow(llvm::ArrayRef<model::File> files) {
     for (const model::Binary &binary : file.binaries)
       for (const model::Module &module : binary.modules)
         for (const model::Image &image : module.images)
-          if (image.kind != model::ImageKind::SpirV &&
+          if (image.kind != model::ImageKind::SpirV && !isToolImage(binary, module) &&
               (!module.kernels.empty() || !image.kernels.empty()))
             own.insert(gpus::gpuOf(image.target));
   std::set<Target> shown;
@@ -154,28 +153,25 @@ model::Report check(llvm::ArrayRef<model::File> files, const Question &question)
   for (const model::File &file : files)
     linkedFiles.emplace_back(file, question.filter);
 
-  const ReplacedFunctions replaced = replacedFunctions(linkedFiles);
+  const Inputs inputs{linkedFiles, question};
   std::vector<Subject> subjects;
   for (const LinkedFile &file : linkedFiles) {
-    subjects.push_back(checkLink(file, question, replaced, report.findings));
+    subjects.push_back(checkLink(file, inputs, report.findings));
     report.files += !file.modules.empty();
     report.kernels += llvm::count_if(
         launchesOn(file, {}), [&](const Launch &launch) { return file.decides(*launch.module); });
   }
-  SupportTable table;
-  if (report.gpusWereAsked)
-    tryAskedGpus(subjects, question, table, report.findings);
-  else
-    tryEveryGpu(subjects, gpusToShow(files), question, table, report.findings);
-  for (const Subject &subject : subjects)
-    if (subject.own.empty() && subject.obstacle != model::Obstacle::None)
-      table.addUntried(subject.file.file, subject.obstacle);
-  interposedKernel(linkedFiles, report.findings);
-  duplicateVariable(linkedFiles, report.findings);
-  splitRuntime(replaced, report.findings);
+  report.gpus = tryGpus(subjects, report.gpusWereAsked ? std::set<Target>() : gpusToShow(files),
+                        inputs, report.findings);
+  for (const Rule &rule : allRules()) {
+    Findings found;
+    if (rule.betweenFiles)
+      rule.betweenFiles(inputs, found);
+    adopt(rule, found);
+    std::ranges::move(found, std::back_inserter(report.findings));
+  }
 
   std::ranges::stable_sort(report.findings, {}, &model::Finding::severity);
-  report.gpus = table.finish();
   report.foundGpuCode = question.filter.isNarrowing() ? report.kernels != 0 : report.files != 0;
   if (question.filter.isNarrowing())
     report.explanations = explain(files, question);
@@ -184,11 +180,15 @@ model::Report check(llvm::ArrayRef<model::File> files, const Question &question)
 
 std::vector<model::Finding> unreadParts(llvm::ArrayRef<model::File> files) {
   Findings findings;
+  const Question question;
   for (const model::File &file : files) {
-    const LinkedFile linked(file, KernelFilter());
-    unreadableHost(linked, findings);
-    unreadableImages(linked, {}, findings);
-    absentFromArchives(linked, {}, findings);
+    const LinkedFile linked(file, question.filter);
+    for (const Rule &rule : allRules()) {
+      const size_t first = findings.size();
+      if (rule.onFile == unreadable || rule.onFile == absentFromArchives)
+        rule.onFile(linked, {{}, question}, findings);
+      adopt(rule, llvm::MutableArrayRef(findings).drop_front(first));
+    }
   }
   std::erase_if(findings, [](const model::Finding &finding) {
     return finding.severity == model::Severity::Note;

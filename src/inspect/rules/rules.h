@@ -2,9 +2,8 @@
 #pragma once
 
 #include "inspect/gpus/compatibility.h"
-#include "inspect/rules/kernel_filter.h"
+#include "inspect/link/kernel_filter.h"
 #include "model/binary.h"
-#include "model/difference.h"
 #include "model/report.h"
 
 #include <set>
@@ -17,6 +16,12 @@ struct Question {
   KernelFilter filter{};
 
   gpus::Machine machineFor(const model::Target &gpu) const;
+  /// Whether one of `machines` picks that image of a module.
+  bool picks(llvm::ArrayRef<model::Image> images, size_t index) const {
+    return llvm::any_of(machines, [&](const gpus::Machine &machine) {
+      return gpus::pick(images, machine.gpu) == index;
+    });
+  }
 };
 
 model::Report check(llvm::ArrayRef<model::File> files, const Question &question);
@@ -29,8 +34,5 @@ std::vector<model::Finding> unreadParts(llvm::ArrayRef<model::File> files);
 
 std::vector<model::Explanation> explain(llvm::ArrayRef<model::File> files,
                                         const Question &question);
-
-model::Difference diff(llvm::ArrayRef<model::File> before, llvm::ArrayRef<model::File> after,
-                       const KernelFilter &filter);
 
 } // namespace kernlink::rules

@@ -4,8 +4,8 @@
 
 namespace kernlink::rules {
 
-void splitRuntime(const ReplacedFunctions &replaced, Findings &findings) {
-  for (const auto &[meeting, pairs] : replaced) {
+void splitRuntime(const Inputs &inputs, Findings &findings) {
+  for (const auto &[meeting, pairs] : inputs.replaced) {
     const auto callsRuntime = [](const auto &pair) {
       return !pair.first->runtimeCall.empty() || !pair.second->runtimeCall.empty();
     };
@@ -15,8 +15,8 @@ void splitRuntime(const ReplacedFunctions &replaced, Findings &findings) {
         }))
       continue;
     const auto &[first, second] = *llvm::find_if(pairs, callsRuntime);
-    model::Finding &finding = findings.emplace_back(
-        meeting.second->finding(model::Rule::SplitRuntime, model::Severity::Warning));
+    model::Finding &finding =
+        findings.emplace_back(meeting.second->finding(model::Severity::Warning));
     finding.subject = "weak-functions";
     finding.message = format("it shares {0} with {1}, but not a runtime",
                              counted(count, "weak function"), meeting.first->file.path);

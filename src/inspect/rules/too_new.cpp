@@ -1,4 +1,4 @@
-#include "inspect/rules/load_failures.h"
+#include "inspect/rules/no_image.h"
 
 namespace kernlink::rules {
 namespace {
@@ -34,21 +34,25 @@ std::pair<std::string, std::string> errorAndRemedy(const DriverNeed &need, bool 
 model::Finding describeTooNew(const Failures &failures, const Trial &trial, bool isPtx) {
   const model::Target &gpu = trial.machine.gpu;
   const Launch &neediest = **std::ranges::max_element(
-      failures.launches, {}, [&](const Launch *launch) { return launch->driverNeed(gpu).driver; });
+      failures, {}, [&](const Launch *launch) { return launch->driverNeed(gpu).driver; });
   const DriverNeed need = neediest.driverNeed(gpu);
   const std::optional<gpus::Driver> last = gpus::lastDriver(gpu);
   const bool isOutOfReach = last && need.driver > *last;
 
-  model::Finding finding = failures.finding(
-      isPtx ? model::Rule::PtxTooNew : model::Rule::FormatTooNew, trial, trial.lacksDriver);
+  const bool matters =
+      trial.failsFor(model::Obstacle::OldDriver) ||
+      llvm::any_of(failures, [](const TriedLaunch *launch) { return launch->isRealGap(); });
+  model::Finding finding =
+      findingAbout(failures, trial, matters ? model::Severity::Error : model::Severity::Warning);
+  finding.isExpected = !matters;
   finding.variant = need.reason;
   const char *verb = isPtx ? "compile" : "load";
   finding.message =
       isOutOfReach
           ? format("no driver can {0} {1} on {2}; the last for that GPU is {3}", verb,
-                   failures.phrase(trial), finding.gpu, last->name())
+                   failuresPhrase(failures, trial), gpu.name(), last->name())
           : format("{0} cannot {1} {2} on {3}; that takes {4}", driverPhrase(*trial.machine.driver),
-                   verb, failures.phrase(trial), finding.gpu, driverPhrase(need.driver));
+                   verb, failuresPhrase(failures, trial), gpu.name(), driverPhrase(need.driver));
   finding.notes.push_back(need.reason == DriverNeed::Runtime
                               ? format("the file is built on the runtime of {0} {1}",
                                        gpu.vendor == model::Vendor::Nvidia ? "CUDA" : "ROCm",
@@ -65,19 +69,25 @@ model::Finding describeTooNew(const Failures &failures, const Trial &trial, bool
   return finding;
 }
 
+void tooNew(const Trial &trial, bool isPtx, Findings &findings) {
+  const std::optional<gpus::Driver> driver = trial.machine.newestDriver();
+  Failures failures;
+  for (const TriedLaunch &launch : trial.launches)
+    if (launch.outcome == Launch::TooNew &&
+        (launch.driverNeed(trial.machine.gpu).forPtx > *driver) == isPtx)
+      failures.push_back(&launch);
+  if (!failures.empty() && (trial.isNamed || trial.machine.driver))
+    findings.push_back(describeTooNew(failures, trial, isPtx));
+}
+
 } // namespace
 
-void tooNew(const Trial &trial, Findings &findings) {
-  const std::optional<gpus::Driver> driver = trial.machine.newestDriver();
-  for (const bool isPtx : {true, false}) {
-    Failures failures;
-    for (const Launch &launch : trial.launches)
-      if (launch.outcome == Launch::TooNew &&
-          (launch.driverNeed(trial.machine.gpu).forPtx > *driver) == isPtx)
-        failures.launches.push_back(&launch);
-    if (!failures.launches.empty())
-      findings.push_back(describeTooNew(failures, trial, isPtx));
-  }
+void ptxTooNew(const Trial &trial, const Inputs &, Findings &findings) {
+  tooNew(trial, true, findings);
+}
+
+void formatTooNew(const Trial &trial, const Inputs &, Findings &findings) {
+  tooNew(trial, false, findings);
 }
 
 } // namespace kernlink::rules

@@ -4,8 +4,7 @@ namespace kernlink::rules {
 namespace {
 
 void damagedSegments(const LinkedFile &file, model::LoadFault fault, Findings &findings) {
-  model::Finding &finding =
-      findings.emplace_back(file.finding(model::Rule::Unloadable, model::Severity::Error));
+  model::Finding &finding = findings.emplace_back(file.finding(model::Severity::Error));
   finding.subject = "segments";
   if (fault == model::LoadFault::MisalignedSegment) {
     finding.message = "the loader refuses it: a segment's address and its offset do not agree";
@@ -32,8 +31,7 @@ void imagesLostToLto(const LinkedFile &file, Findings &findings) {
   }
   if (count == 0)
     return;
-  model::Finding &finding =
-      findings.emplace_back(file.finding(model::Rule::Unloadable, model::Severity::Error));
+  model::Finding &finding = findings.emplace_back(file.finding(model::Severity::Error));
   finding.variant = 1;
   finding.kernels = sortedNames(kernels);
   finding.message = format("fatbinData is undefined: the host's link-time optimization (-flto) "
@@ -46,7 +44,7 @@ void imagesLostToLto(const LinkedFile &file, Findings &findings) {
 
 } // namespace
 
-void unloadable(const LinkedFile &file, Findings &findings) {
+void unloadable(const LinkedFile &file, const Inputs &, Findings &findings) {
   const model::Binary *binary = file.linkedBinary();
   if (!binary)
     return;

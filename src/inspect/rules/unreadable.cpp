@@ -12,7 +12,7 @@ bool isSpare(const model::Image &image, const model::Module &module,
     return false;
   return llvm::any_of(module.images, [](const model::Image &other) { return !other.unread; }) &&
          llvm::none_of(machines, [&](const gpus::Machine &machine) {
-           const std::optional<size_t> picked = gpus::choose(module.images, machine).picked;
+           const std::optional<size_t> picked = gpus::pick(module.images, machine.gpu);
            return picked && &module.images[*picked] == &image;
          });
 }
@@ -28,10 +28,10 @@ public:
     const auto [entry, isNew] =
         groups.try_emplace({unread.cause, severity}, Group{findings.size()});
     if (isNew) {
-      model::Finding &finding =
-          findings.emplace_back(file.finding(model::Rule::Unreadable, severity, &binary));
+      model::Finding &finding = findings.emplace_back(file.finding(severity, &binary));
       finding.message = place.empty() ? unread.text : place + ": " + unread.text;
       finding.subject = infoOf(unread.cause).key;
+      finding.isWeighed = !place.empty();
       finding.variant = static_cast<uint8_t>(unread.cause);
     } else {
       findings[entry->second.index].notes = {
@@ -51,12 +51,9 @@ private:
   std::map<std::pair<model::Cause, model::Severity>, Group> groups;
 };
 
-} // namespace
-
 void unreadableHost(const LinkedFile &file, Findings &findings) {
   if (!file.file.error.empty()) {
-    model::Finding &finding =
-        findings.emplace_back(file.finding(model::Rule::Unreadable, model::Severity::NotChecked));
+    model::Finding &finding = findings.emplace_back(file.finding(model::Severity::NotChecked));
     finding.message = file.file.error;
     finding.isBadInput = true;
   }
@@ -65,8 +62,7 @@ void unreadableHost(const LinkedFile &file, Findings &findings) {
     for (const model::Unread &unread : binary.unchecked)
       causes.add(binary, unread);
     if (binary.unresolvedCalls != 0)
-      causes.add(binary, {binary.unresolvedCalls == 1 ? model::Cause::UnresolvedCall
-                                                      : model::Cause::UnresolvedCalls,
+      causes.add(binary, {model::Cause::UnresolvedCalls,
                           format("could not resolve {0} to the runtime",
                                  counted(binary.unresolvedCalls, "registration call"))});
   }
@@ -91,21 +87,29 @@ void unreadableImages(const LinkedFile &file, llvm::ArrayRef<gpus::Machine> mach
           isMaterial ? model::Unread(image.unread->cause,
                                      "IR that the library links at run time, which is not read")
                      : *image.unread;
-      causes
-          .add(linked.binary, unread, place,
-               isMaterial ? model::Severity::Note : model::Severity::NotChecked)
-          .isOpaqueImage = image.isOpaque();
+      model::Finding &finding =
+          causes.add(linked.binary, unread, place,
+                     isMaterial ? model::Severity::Note : model::Severity::NotChecked);
+      finding.isOpaqueImage = image.isOpaque();
+      // Where we know the kernels, only the GPUs that pick the image are in doubt.
+      finding.isWeighed &= !linked.isByHand() && !linked.kernels.empty();
     }
     if (!linked.module.areImagesKnown && !linked.binary.isLinked && linked.binary.unchecked.empty())
       causes.add(linked.binary, model::Unread(model::Cause::DeviceCodeOutsideObject));
   }
 }
 
-void unjudgedBodies(const Trial &trial, Findings &findings) {
-  if (!trial.mayLackBodies)
+} // namespace
+
+void unreadable(const LinkedFile &file, const Inputs &inputs, Findings &findings) {
+  unreadableHost(file, findings);
+  unreadableImages(file, inputs.question.machines, findings);
+}
+
+void unjudgedBodies(const Trial &trial, const Inputs &, Findings &findings) {
+  if (!trial.restsOnUnjudgedBodies)
     return;
-  model::Finding &finding = findings.emplace_back(
-      trial.file.finding(model::Rule::Unreadable, model::Severity::NotChecked));
+  model::Finding &finding = findings.emplace_back(trial.file.finding(model::Severity::NotChecked));
   finding.gpu = trial.machine.gpu.name();
   finding.subject = infoOf(model::Cause::UnjudgedBodies).key;
   finding.variant = static_cast<uint8_t>(model::Cause::UnjudgedBodies);

@@ -2,14 +2,13 @@
 
 namespace kernlink::rules {
 
-void unregisteredLaunch(const LinkedFile &file, const KernelFilter &filter, Findings &findings) {
+void unregisteredLaunch(const LinkedFile &file, const Inputs &inputs, Findings &findings) {
   for (const model::Binary &binary : file.file.binaries) {
-    model::Finding finding =
-        file.finding(model::Rule::UnregisteredLaunch, model::Severity::Error, &binary);
+    model::Finding finding = file.finding(model::Severity::Error, &binary);
     std::vector<model::Name> kernels;
     uint64_t count = 0;
     for (const model::NullLaunch &launch : binary.nullLaunches) {
-      if (filter.isNarrowing() && !filter.matches(launch.kernel))
+      if (!inputs.question.filter.matches(launch.kernel))
         continue;
       if (!launch.kernel.empty())
         kernels.push_back(launch.kernel);

@@ -2,11 +2,10 @@
 
 namespace kernlink::rules {
 
-void wrongCpu(const Trial &trial, Findings &findings) {
-  if (!trial.isForOtherCpu)
+void wrongCpu(const Trial &trial, const Inputs &, Findings &findings) {
+  if (!trial.isForOtherCpu())
     return;
-  model::Finding &finding =
-      findings.emplace_back(trial.file.finding(model::Rule::WrongCpu, model::Severity::Error));
+  model::Finding &finding = findings.emplace_back(trial.file.finding(model::Severity::Error));
   finding.gpu = trial.machine.gpu.name();
   finding.message = format("it is for x86-64, and {0} comes with an Arm CPU",
                            trial.machine.product.empty() ? finding.gpu : trial.machine.product);

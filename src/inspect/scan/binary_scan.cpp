@@ -5,9 +5,7 @@
 #include "inspect/scan/image_sets.h"
 #include "inspect/scan/linked_runtime.h"
 #include "inspect/scan/load_fault.h"
-#include "inspect/scan/rivals.h"
 #include "packing/bundle.h"
-#include "support/limits.h"
 #include "support/text.h"
 #include "support/unread.h"
 
@@ -68,7 +66,10 @@ llvm::Error BinaryScan::startHostFile(bool meetsOtherFiles) {
 
   if (host::hasRegistration(file->sections))
     queue.add([this, meetsOtherFiles] {
-      host = host::recover(*file, {options.launches, meetsOtherFiles}, names);
+      host = host::recover(
+          *file,
+          {options.followsLaunches, meetsOtherFiles, std::bind_front(&WorkQueue::share, &queue)},
+          names);
     });
   // kpack cuts whole pages out of .hip_fatbin, and leaves the ends.
   const bool isEmptied = file->hasSection(kKpackSection);
@@ -206,25 +207,10 @@ void BinaryScan::followRegistrations() {
     images.settle(found, registered[offset]);
 }
 
-void BinaryScan::markUnusedRivals() {
-  // The search reads all the code, so a large library gets it only on request.
-  if (options.launches != host::Launches::All && !binary.areLaunchesFollowed &&
-      bytes.size() > 32 * kMiB)
-    return;
-  const std::set<uint64_t> rivals = rivalHandles(binary);
-  if (rivals.empty())
-    return;
-  const std::set<uint64_t> unused = host::findUnusedHandles(*file, host, rivals);
-  for (model::Module &module : binary.modules)
-    for (model::Registration &kernel : module.kernels)
-      kernel.isUnused = unused.contains(kernel.handle);
-}
-
 model::Binary BinaryScan::finish() {
   binary.nullLaunches = std::move(host.nullLaunches);
   binary.launches = std::move(host.launches);
-  binary.areLaunchesFollowed = host.areLaunchesFollowed;
-  binary.linkage.hasOwnRuntime = host.hasOwnRuntime;
+
   binary.linkage.functions = std::move(host.sharedFunctions);
   binary.deviceLink = std::move(host.deviceLink);
   binary.unresolvedCalls = host.unresolvedCalls;
@@ -237,9 +223,9 @@ model::Binary BinaryScan::finish() {
            });
   };
   if (const uint64_t count = llvm::count_if(host.unregisteredOffsets, matters))
-    binary.unchecked.emplace_back(
-        count == 1 ? model::Cause::UnregisteredModule : model::Cause::UnregisteredModules,
-        "no constructor was seen to register " + counted(count, "module"));
+    binary.unchecked.emplace_back(model::Cause::UnregisteredModules,
+                                  "no constructor was seen to register " +
+                                      counted(count, "module"));
   for (host::HostModule &recovered : host.modules) {
     const auto found =
         recovered.imagesOffset
@@ -272,7 +258,6 @@ model::Binary BinaryScan::finish() {
     binary.runtime = linkedRuntime(binary, *file);
     binary.linkage.fault = loadFault(bytes);
     binary.linkage.isProgram = file->traits.isProgram;
-    markUnusedRivals();
   }
   return std::move(binary);
 }

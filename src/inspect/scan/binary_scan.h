@@ -31,7 +31,7 @@ private:
   llvm::Error addBundleSections();
   Found &add(model::Location location, llvm::Expected<packing::ImageSet> set);
   void addKpackEntry(model::Module module, llvm::StringRef name, std::vector<device::Entry> images);
-  void markUnusedRivals();
+
   ImageReader reader() { return {options, names, queue}; }
 
   ByteView bytes;

@@ -13,7 +13,7 @@ struct Found {
   bool awaitsLink = false; ///< In an object, where the host side cannot point to it yet.
   std::optional<model::Unread> error = {};
   bool isRead = false;
-  std::vector<size_t> deferred = {};
+  std::vector<size_t> skimmed = {}; ///< The images that the focus has not had read whole.
 };
 
 /// Queues the reading of images. Neighbours share a task, and so the cost of queueing and paging.
@@ -25,21 +25,22 @@ public:
   ImageReader(const ImageReader &) = delete;
   ~ImageReader() { flush(); }
 
-  /// With `mayDefer`, PTX that a cubin for the same target may stand for is left to `settle`.
-  void read(Found &found, bool mayDefer);
+  /// With `maySkim`, the images that no GPU of the focus picks are only skimmed.
+  void read(Found &found, bool maySkim);
 
-  /// Once the cubins are read: reads the deferred PTX that a verdict could depend on, and gives
-  /// the rest the kernels of its cubin. `registered` is null for a module that is loaded by hand.
+  /// Once that is done: reads those whole too, if an answer rests on them. `registered` is null for
+  /// a module that is loaded by hand.
   void settle(Found &found, const model::Module *registered);
 
 private:
-  void add(Found &found, size_t index);
+  void add(Found &found, size_t index, device::Depth depth);
   void flush();
 
   const Options &options;
   model::NamePool &names;
   WorkQueue &queue;
-  std::vector<std::pair<Found *, size_t>> batch; ///< Each with the index of an image.
+  std::vector<std::tuple<Found *, size_t, device::Depth>>
+      batch; ///< Each with the index of an image.
   uint64_t batchWork = 0;
 };
 

@@ -4,6 +4,7 @@
 #include "packing/bundle.h"
 #include "packing/fat_binary.h"
 #include "support/byte_search.h"
+#include "support/limits.h"
 #include "support/unread.h"
 
 namespace kernlink::scan {
@@ -72,7 +73,6 @@ llvm::SmallVector<uint64_t> magicsIn(ByteView bytes, uint64_t start, uint64_t si
 /// Libraries that load their images by hand keep them among ordinary data.
 void searchImageSets(ByteView bytes, uint64_t start, bool wantsLoose, ImageSetVisitor visit) {
   constexpr uint64_t kPieceBytes = 16384;
-  constexpr unsigned kMaxFalseStarts = 1000; // Each can cost a walk over the rest.
   unsigned falseStarts = 0;
   for (uint64_t at = start; at < bytes.size();) {
     uint64_t end = at;

@@ -17,8 +17,8 @@ bool hasContent(const model::Binary &binary) {
 }
 
 model::FilePath pathOf(const input::Path &path) {
-  return {path.shown,   path.relative, path.onDisk,  path.linkTarget,
-          path.isNamed, path.image,    path.platform};
+  return {path.shown,   path.relative, path.onDisk,   path.linkTarget,
+          path.isNamed, path.image,    path.platform, path.package};
 }
 
 class Scanner final : public input::Visitor {
@@ -61,15 +61,10 @@ public:
     const bool meetsOtherFiles = options.linksFiles && !(hasOnePath && path.isNamed);
     if (meetsOtherFiles && members.size() == 1 && members[0].name.empty())
       searchOrder.add(file, members[0].bytes);
-    // A large archive is a library with many kernels, and each member would get a whole budget.
-    Options forMembers = options;
-    if (members.size() > 1 && size > 32 * kMiB && options.launches == host::Launches::WithinBudget)
-      forMembers.launches = host::Launches::None;
     // Enough members at once to keep the threads busy, and few enough to keep memory small.
     constexpr size_t kBatch = 64;
     for (size_t first = 0; first < members.size(); first += kBatch)
-      scanBatch(path, members.drop_front(first).take_front(kBatch), forMembers, meetsOtherFiles,
-                file);
+      scanBatch(path, members.drop_front(first).take_front(kBatch), meetsOtherFiles, file);
     if (!file.binaries.empty() || !file.error.empty())
       files.push_back(std::move(file));
   }
@@ -85,11 +80,11 @@ public:
 
 private:
   void scanBatch(const input::Path &path, llvm::ArrayRef<input::Member> members,
-                 const Options &forMembers, bool meetsOtherFiles, model::File &file) {
+                 bool meetsOtherFiles, model::File &file) {
     std::deque<BinaryScan> scans;
     std::vector<std::optional<model::Unread>> errors(members.size());
     for (auto [member, error] : llvm::zip(members, errors))
-      if (llvm::Error failure = scans.emplace_back(member.bytes, forMembers, names, queue)
+      if (llvm::Error failure = scans.emplace_back(member.bytes, options, names, queue)
                                     .start(file.isNamed && member.name.empty(), meetsOtherFiles))
         error = unreadOf(std::move(failure));
     queue.wait();

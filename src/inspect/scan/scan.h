@@ -9,15 +9,23 @@
 
 namespace kernlink::scan {
 
+/// Says which images an answer rests on, if only some GPUs are in question. Of the others, the
+/// tables are enough.
+struct Focus {
+  /// Whether one of the GPUs picks that image of a module.
+  std::function<bool(llvm::ArrayRef<model::Image>, size_t)> isPicked;
+  /// Once those are read: whether the others are needed too, for what the module registers.
+  std::function<bool(llvm::ArrayRef<model::Image>, const model::Module &)> needsAll;
+};
+
 struct Options {
   input::WalkOptions walk = {};
   bool readsImages = true;
-  device::Depth depth = device::Depth::Tables;
-  host::Launches launches = host::Launches::WithinBudget;
+  device::Depth depth = device::Depth::Everything;
+  bool followsLaunches = true;
   bool linksFiles = false; ///< Whether to work out how the loader binds the files to each other.
   unsigned threads = 0;    ///< 0 for all cores.
-  /// If set, only some GPUs are in question: whether one of them picks a module's image.
-  std::function<bool(llvm::ArrayRef<model::Image>, size_t)> isPicked = {};
+  std::optional<Focus> focus = {};
   model::ProgressListener onProgress = {};
 };
 

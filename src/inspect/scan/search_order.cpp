@@ -51,10 +51,10 @@ bool isPythonExtension(const elf::SymbolTable &symbols, llvm::StringRef fileName
 }
 
 std::vector<uint32_t> loadedWith(uint32_t root, const std::vector<std::vector<uint32_t>> &needs) {
-  constexpr size_t kMaxLoaded = 1024;
+
   llvm::SetVector<uint32_t, std::vector<uint32_t>> order;
   order.insert(root);
-  for (size_t next = 0; next < order.size() && order.size() < kMaxLoaded; ++next)
+  for (size_t next = 0; next < order.size(); ++next)
     order.insert_range(needs[order[next]]);
   return order.takeVector();
 }
@@ -97,12 +97,11 @@ void SearchOrder::add(const model::FilePath &path, ByteView bytes) {
 
 /// Of several inputs with that name, we take the one whose path is most like its user's.
 std::optional<uint32_t> SearchOrder::find(const std::string &name, const Node &user) const {
-  constexpr size_t kMaxCompared = 64;
+
   std::optional<uint32_t> nearest;
   ptrdiff_t best = -1;
-  size_t compared = 0;
-  for (auto [entry, end] = byName.equal_range(name); entry != end && ++compared <= kMaxCompared;
-       ++entry) {
+
+  for (auto [entry, end] = byName.equal_range(name); entry != end; ++entry) {
     const Node &node = nodes[entry->second];
     const ptrdiff_t common = std::ranges::mismatch(node.path, user.path).in1 - node.path.begin();
     if (!node.isProgram && node.machine == user.machine && common > best) {

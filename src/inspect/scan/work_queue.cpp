@@ -5,6 +5,7 @@
 #include <llvm/Support/Threading.h>
 
 #include <malloc.h>
+#include <shared_mutex>
 #include <sys/resource.h>
 
 namespace kernlink::scan {
@@ -66,6 +67,22 @@ void WorkQueue::add(std::function<void()> task) {
   tasks.push_back(std::move(task));
   ++unfinished;
   hasTask.notify_one();
+}
+
+void WorkQueue::share(llvm::function_ref<void()> work) {
+  struct Offer {
+    std::shared_mutex running;
+    bool isOpen = true;
+  };
+  const auto offer = std::make_shared<Offer>();
+  for (size_t helper = 1; isParallel && helper < workers.size(); ++helper)
+    add([offer, work] {
+      if (const std::shared_lock lock(offer->running); offer->isOpen)
+        work();
+    });
+  work();
+  const std::scoped_lock lock(offer->running);
+  offer->isOpen = false;
 }
 
 void WorkQueue::wait() {

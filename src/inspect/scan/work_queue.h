@@ -25,6 +25,9 @@ public:
   void beginFile(llvm::StringRef name, uint64_t bytes);
   /// May be called from a task.
   void add(std::function<void()> task);
+  /// Runs `work` here, and on each worker that is free before that returns. May be called from a
+  /// task.
+  void share(llvm::function_ref<void()> work);
   void wait();
 
 private:

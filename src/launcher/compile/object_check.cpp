@@ -10,10 +10,8 @@
 namespace kernlink::launcher {
 namespace {
 
-bool isFaultOfCompile(std::optional<model::Rule> rule) {
-  return rule == model::Rule::MissingKernel || rule == model::Rule::MissingVariable ||
-         rule == model::Rule::UnregisteredLaunch;
-}
+constexpr auto kFaultsOfCompile = std::to_array<model::RuleInfo>(
+    {{"missing-kernel"}, {"missing-variable"}, {"unregistered-launch"}});
 
 llvm::Expected<ObjectCheck> parseReport(llvm::StringRef report) {
   KL_TRY(const llvm::json::Value root, llvm::json::parse(report));
@@ -31,11 +29,11 @@ llvm::Expected<ObjectCheck> parseReport(llvm::StringRef report) {
     if (!fields || !fields.map("id", id) || !fields.map("file", finding.file) ||
         !fields.map("message", finding.message) || !fields.mapOptional("notes", finding.notes))
       return where.getError();
-    const std::optional<model::Rule> rule = model::ruleWithId(id);
-    if (rule == model::Rule::Unreadable)
+    if (id == "unreadable")
       check.whyIncomplete = format("{0}: {1}", finding.file, finding.message);
-    if (isFaultOfCompile(rule))
-      check.faults.emplace_back(std::move(finding)).rule = *rule;
+    finding.rule = std::ranges::find(kFaultsOfCompile, id, &model::RuleInfo::id);
+    if (finding.rule != kFaultsOfCompile.end())
+      check.faults.push_back(std::move(finding));
   }
   return check;
 }

@@ -34,11 +34,7 @@ llvm::Expected<Contents> Contents::open(llvm::StringRef path, ByteView bytes, co
   std::erase_if(members, [](const auto &member) {
     return coff::isWindowsFile(member.bytes) && !scan::mentionsGpuCode(member.bytes);
   });
-  // Unlike in `check`, an archive's size must not decide which launches are followed: the smaller
-  // output has to get the verdict of its input.
   const scan::Options options{.readsImages = false,
-                              .launches = contents.archive ? host::Launches::None
-                                                           : host::Launches::WithinBudget,
                               .threads = members.size() == 1 ? job.threads : 1};
   std::vector<model::File> scanned(members.size());
   KL_CHECK(workers.forEach(members.size(), [&](size_t index) -> llvm::Error {

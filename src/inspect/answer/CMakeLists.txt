@@ -1,0 +1,4 @@
+kernlink_library(
+  answer
+  SOURCES needed_images.cpp support_table.cpp trial.cpp
+  LINK kernlink_wording)

@@ -1,0 +1,156 @@
+#include "inspect/answer/support_table.h"
+
+#include "inspect/gpus/gpu_table.h"
+#include "inspect/wording/wording.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+
+namespace kernlink::rules {
+namespace {
+
+using model::Answer;
+using model::Obstacle;
+
+/// One #if can leave nothing on one GPU and a message on the next, and neither body works.
+bool isEmptyPlaceholder(const Launch &launch) {
+  return launch.isPlaceholder() && llvm::any_of(launch.kernel->code, [](const model::Kernel *code) {
+           return code && code->body > model::Body::Empty;
+         });
+}
+
+void countLaunches(const Trial &trial, model::GpuSupport &support) {
+  const bool isUseless = trial.isForOtherCpu() || trial.isDriverTooNew();
+  for (const Launch &launch : trial.launches) {
+    if (!trial.file.decides(*launch.module))
+      continue;
+    if (isUseless || !launch.loads())
+      ++support.failing;
+    else if (launch.outcome == Launch::Hollow || isEmptyPlaceholder(launch))
+      ++support.hollow;
+    else if (launch.outcome == Launch::Native)
+      ++support.native;
+    else if (launch.outcome == Launch::Compiled)
+      ++support.compiled;
+    else
+      ++support.unknown;
+  }
+}
+
+gpus::DriverNeed greatestNeed(const Trial &trial) {
+  gpus::DriverNeed greatest;
+  const bool needsAny = !llvm::all_of(trial.launches, std::mem_fn(&TriedLaunch::isSpare));
+  const model::Image *previous = nullptr;
+  for (const TriedLaunch &launch : trial.launches) {
+    const bool counts =
+        needsAny ? !launch.isSpare : launch.image && trial.file.decides(*launch.module);
+    if (!counts || std::exchange(previous, launch.image) == launch.image)
+      continue;
+    const gpus::DriverNeed need = launch.driverNeed(trial.machine.gpu);
+    if (std::tie(need.driver, need.isLowerBound) > std::tie(greatest.driver, greatest.isLowerBound))
+      greatest = need;
+  }
+  return greatest;
+}
+
+/// The trial's obstacle, made more exact.
+Obstacle obstacleOf(const Trial &trial, const gpus::DriverNeed &need) {
+  const model::Target &gpu = trial.machine.gpu;
+  const std::optional<gpus::Driver> last = gpus::lastDriver(gpu);
+  if (trial.obstacle == Obstacle::OldDriver && last && need.driver > *last)
+    return Obstacle::NoDriver;
+  const auto needsOtherFeatures = [&](const Launch &launch) {
+    return launch.outcome == Launch::NoImage &&
+           llvm::any_of(launch.module->module.images, [&](const model::Image &image) {
+             return gpus::needsOtherDefault(image, gpu);
+           });
+  };
+  if (trial.obstacle == Obstacle::NoImage && gpu.vendor == model::Vendor::Amd &&
+      llvm::any_of(trial.launches, needsOtherFeatures))
+    return Obstacle::OtherFeatures;
+  return trial.obstacle;
+}
+
+Answer answerDespite(Obstacle obstacle) {
+  if (obstacle == Obstacle::None)
+    return Answer::Yes;
+  return obstacle == Obstacle::Unread ? Answer::NotChecked : Answer::No;
+}
+
+} // namespace
+
+SupportTable::Row &SupportTable::rowFor(const gpus::Machine &machine) {
+  const auto [row, isNew] = rows.try_emplace({machine.gpu, machine.cpu});
+  if (isNew)
+    row->second.support = {.gpu = machine.gpu,
+                           .generation = gpus::generationOf(machine.gpu).str(),
+                           .products = machine.product.empty() ? gpus::examplesOf(machine.gpu).str()
+                                                               : machine.product,
+                           .newestDriver = gpus::lastDriver(machine.gpu)};
+  return row->second;
+}
+
+SupportTable::Package &SupportTable::Row::addFile(const model::File &file, Answer answer,
+                                                  Obstacle obstacle) {
+  Package &package = packages[file.package.empty() ? file.path : file.package];
+  package.files.push_back(support.files.size());
+  support.files.push_back({file.path, file.relativePath, answer, obstacle});
+  return package;
+}
+
+void SupportTable::add(const Trial &trial, Obstacle known) {
+  Row &row = rowFor(trial.machine);
+  model::GpuSupport &support = row.support;
+  countLaunches(trial, support);
+  const gpus::DriverNeed need = greatestNeed(trial);
+  const auto [answer, obstacle] = std::max(std::pair(trial.answer, obstacleOf(trial, need)),
+                                           std::pair(answerDespite(known), known));
+  Package &package = row.addFile(trial.file.file, answer, obstacle);
+  const bool isBroken = answerDespite(known) == Answer::No;
+  package.tally += isBroken ? trial.tally.allFailing() : trial.tally;
+  for (const TriedLaunch &launch : trial.launches)
+    if (launch.isRealGap() || (answer == Answer::No && (isBroken || launch.gap != Gap::None)))
+      package.gaps.emplace_back(package.files.back(), launch.module, launch.kernel->name);
+  if (need.driver.version[0] == 0)
+    return;
+  support.files.back().oldestDriver = need.driver;
+  if (std::tuple(std::optional(need.driver), need.isLowerBound) >
+      std::tie(support.oldestDriver, support.isLowerBound)) {
+    support.oldestDriver = need.driver;
+    support.isLowerBound = need.isLowerBound;
+  }
+}
+
+void SupportTable::addUntried(const LinkedFile &file, Obstacle obstacle) {
+  for (Row &row : llvm::make_second_range(rows))
+    row.addFile(file.file, answerDespite(obstacle), obstacle);
+}
+
+void SupportTable::Row::settle(const Package &package) {
+  const auto answerOf = [&](size_t file) { return support.files[file].answer; };
+  const Answer answer =
+      answerOfPackage(llvm::map_to_vector(package.files, answerOf), package.tally);
+  support.answer = std::max(support.answer, answer);
+  if (answer != Answer::Partly)
+    return;
+  std::map<std::pair<size_t, std::string>, std::vector<model::Name>> bySource;
+  for (const auto &[file, module, kernel] : package.gaps)
+    bySource[{file, sourcePhrase(*module)}].push_back(kernel);
+  for (auto &[place, kernels] : bySource)
+    support.files[place.first].gaps.push_back({place.second, sortedNames(std::move(kernels))});
+}
+
+std::vector<model::GpuSupport> SupportTable::finish() {
+  std::vector<model::GpuSupport> table;
+  for (Row &row : llvm::make_second_range(rows)) {
+    row.support.answer = row.packages.empty() ? Answer::NotChecked : Answer::Yes;
+    for (const Package &package : llvm::make_second_range(row.packages))
+      row.settle(package);
+    table.push_back(std::move(row.support));
+  }
+  // So that gfx90a comes before gfx1030.
+  std::ranges::stable_sort(table, {},
+                           [](const model::GpuSupport &row) { return row.gpu.processor.size(); });
+  return table;
+}
+
+} // namespace kernlink::rules

@@ -1,0 +1,4 @@
+kernlink_library(
+  wording
+  SOURCES wording.cpp
+  LINK kernlink_link)
