@@ -1,5 +1,6 @@
 """End-to-end tests on real compilers. A test that needs the CUDA toolkit says `REQUIRES: cuda`."""
 
+import glob
 import os
 import shutil
 import subprocess
@@ -15,7 +16,7 @@ config.excludes = ["Inputs"]
 if config.is_sanitized:
     # These spend their time in compilers and build systems, which the sanitizers do not watch.
     # The files that bind's and host's tests build still reach the sanitizers, as fuzz seeds.
-    config.excludes += ["bind", "cc", "host", "package", "record", "reduce", "tour.test"]
+    config.excludes += ["bind", "cc", "host", "package", "record", "reduce", "runtime", "tour.test"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "tests", "lit")
 
@@ -47,6 +48,16 @@ features = {
 }
 config.available_features.update(name for name, present in features.items() if present)
 
+# AMD's runtime runs on a stand-in for its kernel driver. `--param rocm=FOLDER` picks its release.
+runtimes = os.path.join(config.source_dir, "tests", "runtimes")
+driver = os.path.join(config.test_exec_root, "stand-in-driver.so")
+sources = glob.glob(f"{runtimes}/driver/*.[ch]")
+if not os.path.exists(driver) or os.path.getmtime(driver) < max(map(os.path.getmtime, sources)):
+    flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", "-Wall", "-Werror", f"-I{runtimes}/driver"]
+    subprocess.run(["gcc", *flags, *glob.glob(f"{runtimes}/driver/*.c"), "-o", driver], check=True)
+config.environment["STAND_IN_DRIVER"] = driver
+config.environment["STAND_IN_ROCM"] = lit_config.params.get("rocm", "")
+
 # Neither set of flags names a GPU: each test gives its own --offload-arch.
 inputs = os.path.join(config.test_source_root, "Inputs")
 hip_flags = subprocess.check_output([f"{config.source_dir}/scripts/hip-flags"], text=True).strip()
@@ -55,6 +66,8 @@ config.substitutions += [
     # Compilers for sources that include small_gpu.h.
     ("%{small-cuda}", f"clang++ -x cuda --cuda-path={cuda} -Wno-unknown-cuda-version {small}"),
     ("%{small-hip}", f"clang++ -x hip {hip_flags} -nogpulib {small}"),
+    # `%{on-gpus} gfx90a PROGRAM` prints each launch. Debian's HIP needs -mcode-object-version=4.
+    ("%{on-gpus}", f"{runtimes}/on-gpus"),
     ("%{setup}", "rm -rf %t && split-file %s %t && cd %t"),
     ("%{empty-folder}", "rm -rf %t && mkdir %t && cd %t"),
     ("%{json}", os.path.join(inputs, "json-query")),
