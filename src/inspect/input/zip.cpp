@@ -147,7 +147,8 @@ private:
       KL_TRY(piece, reader.nextPiece());
     }
     // Members that share their bytes could make a small file take very long.
-    if ((readBytes += reader.position() - start) > zip.bytes.size())
+    readBytes += reader.position() - start;
+    if (readBytes > zip.bytes.size())
       return fail("it overlaps another member");
     if (isWanted)
       member.entry.kind = PackageEntry::File;
