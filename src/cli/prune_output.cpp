@@ -20,7 +20,8 @@ int reportRefusals(llvm::ArrayRef<model::Pruning> outcomes) {
       exitCode = kExitNotChecked;
     } else if (outcome.status == model::Pruning::DoesNotRun) {
       printError(format("{0}: left alone, as it does not run on {1}; kernlink check tells why",
-                        outcome.path, report::targetList(model::unsupportedGpus(outcome.gpus))));
+                        outcome.path,
+                        report::targetList(model::gpusWith(model::Answer::No, outcome.gpus))));
       exitCode = std::max<int>(exitCode, kExitFinding);
     }
     exitCode = std::max(exitCode, reportRefusals(outcome.members));

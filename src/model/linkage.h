@@ -26,7 +26,12 @@ struct SharedFunction {
   std::vector<uint64_t> launchedHandles = {};
 };
 
-enum class LoadFault : uint8_t { None, MisalignedSegment, UnmappedDynamicSection };
+enum class LoadFault : uint8_t {
+  None,
+  MisalignedSegment,
+  UnmappedDynamicSection,
+  ReadOnlyDynamicSection
+};
 
 /// All but the first two is filled in only if the file was read together with others.
 struct Linkage {

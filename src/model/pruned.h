@@ -51,11 +51,10 @@ struct Tally {
   }
 };
 
-/// The GPUs that a file does not run on.
-inline std::vector<Target> unsupportedGpus(const std::vector<GpuSupport> &rows) {
+inline std::vector<Target> gpusWith(Answer answer, const std::vector<GpuSupport> &rows) {
   std::vector<Target> gpus;
   for (const GpuSupport &row : rows)
-    if (row.answer == Answer::No)
+    if (row.answer == answer)
       gpus.push_back(row.gpu);
   return gpus;
 }

@@ -18,8 +18,7 @@ void addPruneCommand(CLI::App &app, Request &request) {
       ->type_name("GPU")
       ->allow_extra_args(false)
       ->required();
-  command
-      .add_option("--driver", options->drivers, "The oldest driver to keep (default: every one)")
+  command.add_option("--driver", options->drivers, "The oldest driver that the result must run on")
       ->type_name("DRIVER")
       ->allow_extra_args(false);
   command

@@ -22,21 +22,6 @@ bool isLater(const model::Target &target, const model::Target &gpu) {
          (processor.size() == gpu.processor.size() && processor > gpu.processor);
 }
 
-/// What the targets of a module say, none of which fits.
-Gap gapByTargets(const model::Module &module, const model::Target &gpu) {
-  Gap gap = Gap::NeedsNewer;
-  for (const model::Image &image : module.images) {
-    if (image.target.vendor != gpu.vendor)
-      return Gap::Alternative;
-    if (isLater(image.target, gpu))
-      continue;
-    if (image.target.suffix == model::Suffix::None)
-      return Gap::LeftOut;
-    gap = Gap::Guarded;
-  }
-  return gap;
-}
-
 /// A word such as `blackwell` names several GPUs, and the kernel may be for one of the others.
 bool isMeantFor(const Launch &launch, const model::Target &gpu) {
   const gpus::NamedGpus &named = launch.kernel->namedGpus;
@@ -84,7 +69,7 @@ Gap gapOf(const LinkedFile &file, const TriedLaunch &launch, const model::Target
     return Gap::None;
   if (!launch.kernel->namedGpus.empty())
     return Gap::Alternative;
-  return isAbsent ? gapByTargets(launch.module->module, gpu) : Gap::Guarded;
+  return isAbsent ? gapByTargets(launch.module->module.images, gpu) : Gap::Guarded;
 }
 
 /// PTX fits every later GPU, also where its library has other kernels for those.
@@ -128,6 +113,20 @@ bool isForOtherVendor(const Trial &trial) {
 }
 
 } // namespace
+
+Gap gapByTargets(llvm::ArrayRef<model::Image> images, const model::Target &gpu) {
+  Gap gap = Gap::NeedsNewer;
+  for (const model::Image &image : images) {
+    if (image.target.vendor != gpu.vendor)
+      return Gap::Alternative;
+    if (isLater(image.target, gpu))
+      continue;
+    if (image.target.suffix == model::Suffix::None)
+      return Gap::LeftOut;
+    gap = Gap::Guarded;
+  }
+  return gap;
+}
 
 Obstacle TriedLaunch::obstacle() const {
   if (outcome == TooNew)

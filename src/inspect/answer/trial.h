@@ -17,6 +17,9 @@ enum class Gap : uint8_t {
   TooNew, ///< For the driver.
 };
 
+/// What the targets of a module say, none of which fits.
+Gap gapByTargets(llvm::ArrayRef<model::Image> images, const model::Target &gpu);
+
 struct TriedLaunch : Launch {
   Gap gap = Gap::None;
   /// The file does not count on its image, so what driver that needs does not matter.

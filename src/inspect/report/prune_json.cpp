@@ -33,7 +33,8 @@ void writeOutcome(JsonWriter &out, const model::Pruning &outcome) {
   out.text("file", outcome.path);
   out.text("status", statusWord(outcome.status));
   out.textOrNull("error", outcome.error);
-  writeTargets(out, "does_not_run_on", model::unsupportedGpus(outcome.gpus));
+  writeTargets(out, "does_not_run_on", model::gpusWith(model::Answer::No, outcome.gpus));
+  writeTargets(out, "runs_partly_on", model::gpusWith(model::Answer::Partly, outcome.gpus));
   out.attribute("bytes_before", outcome.bytesBefore);
   out.attribute("bytes_after", outcome.bytesAfter);
   out.attribute("kept_bytes", tally.kept.bytes);

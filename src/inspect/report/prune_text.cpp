@@ -33,6 +33,9 @@ std::string detailLines(const Pruning &outcome) {
     text += format("  compiles {0} from PTX\n", counted(tally.compiledImages, "image"));
   if (tally.recompressedImages != 0)
     text += format("  recompresses {0}\n", counted(tally.recompressedImages, "image"));
+  if (const auto gpus = model::gpusWith(model::Answer::Partly, outcome.gpus); !gpus.empty())
+    text += format("  runs only partly on {0}, as it did before; kernlink check tells why\n",
+                   targetList(gpus));
   for (const model::GpuSupport &row : outcome.gpus)
     if (tally.compiledImages + tally.recompressedImages != 0 && row.oldestDriver)
       text += format("  the oldest driver for {0} is now {1}\n", row.gpu.name(),

@@ -6,6 +6,13 @@ namespace {
 void damagedSegments(const LinkedFile &file, model::LoadFault fault, Findings &findings) {
   model::Finding &finding = findings.emplace_back(file.finding(model::Severity::Error));
   finding.subject = "segments";
+  if (fault == model::LoadFault::ReadOnlyDynamicSection) {
+    finding.message = "the loader cannot use it: its dynamic section is in a read-only segment";
+    finding.runtimeError = "it crashes while it is being loaded";
+    finding.notes.emplace_back("a known cause is patchelf on a program with fixed addresses");
+    finding.fix = "use patchelf 0.19 or later, or link the program with -pie";
+    return;
+  }
   if (fault == model::LoadFault::MisalignedSegment) {
     finding.message = "the loader refuses it: a segment's address and its offset do not agree";
     finding.runtimeError =

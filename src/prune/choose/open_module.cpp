@@ -99,21 +99,16 @@ void OpenModule::planCompression() {
       chooseCompression(image, job.wishes);
 }
 
-Selection OpenModule::select() {
+llvm::Expected<Selection> OpenModule::select() {
   Selection selection = prune::select(module, job.wishes, [&](size_t index) { read(index); });
-  // Whether a body that does nothing is a fault shows only beside its bodies for other GPUs.
-  int64_t realBodiesAhead = 0;
-  for (const size_t index : selection.kept())
-    for (const model::Kernel &kernel : module.images[index].kernels)
-      realBodiesAhead += kernel.body == model::Body::Real ? 1 : -1;
-  for (size_t index = 0; realBodiesAhead < 0 && index < images.size(); ++index)
-    read(index);
+  for (const size_t index : selection.used)
+    KL_CHECK(checkIsSound(module.images[index]));
   return selection;
 }
 
 llvm::Expected<uint64_t> OpenModule::hashOfPicks() const {
   std::string summary;
-  for (const auto &[machine, index] : picksOf(module.images, job.wishes)) {
+  for (const auto &[gpu, index] : picksOf(module.images, job.wishes)) {
     const device::Entry &entry = images[index].entry;
     uint64_t hash = 0;
     if (job.compresses && !entry.declared.isOpaque()) {
@@ -123,8 +118,7 @@ llvm::Expected<uint64_t> OpenModule::hashOfPicks() const {
     } else {
       hash = llvm::xxh3_64bits(entry.payload.text());
     }
-    summary += format("{0} {1} {2} {3}\n", machine.gpu.name(), machine.driver->name(),
-                      entry.declared.target.name(), hash);
+    summary += format("{0} {1} {2}\n", gpu.name(), entry.declared.target.name(), hash);
   }
   return llvm::xxh3_64bits(summary);
 }
@@ -137,7 +131,7 @@ bool OpenModule::changesCompression(size_t index) const {
 
 llvm::Expected<std::optional<Rope>> OpenModule::repack(const Selection &selection, Tally &tally) {
   const std::vector<size_t> kept = selection.kept();
-  for (const size_t index : kept)
+  for (const size_t index : selection.standIns)
     KL_CHECK(checkIsSound(module.images[index]));
   for (const auto [index, entry] : llvm::enumerate(set.entries)) {
     const model::Image &image = entry.declared;

@@ -31,8 +31,9 @@ public:
   llvm::Error compilePtx();
   void planCompression();
 
-  Selection select();
-  /// A hash of what each named GPU picks on each driver.
+  /// Fails if a named GPU would use an image that is damaged.
+  llvm::Expected<Selection> select();
+  /// A hash of what each named GPU picks.
   llvm::Expected<uint64_t> hashOfPicks() const;
   /// The set with only these images, or nothing if that is the set as it is.
   llvm::Expected<std::optional<Rope>> repack(const Selection &selection, Tally &tally);

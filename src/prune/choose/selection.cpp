@@ -1,9 +1,11 @@
 #include "prune/choose/selection.h"
 
+#include "inspect/answer/needed_images.h"
+#include "inspect/answer/trial.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
-#include <set>
 #include <unordered_set>
 
 namespace kernlink::prune {
@@ -48,7 +50,7 @@ std::vector<size_t> usedImages(const model::Module &module, const Wishes &wishes
     const bool mayBeLinked = module.loading == model::Loading::BeforeLink &&
                              image.kind != ImageKind::Ptx && fitsAny(image, wishes);
     const auto isPickedOrRival = [&image, images](const Pick &pick) {
-      return isRival(image, images[pick.image], pick.machine.gpu);
+      return isRival(image, images[pick.image], pick.gpu);
     };
     if (mayBeLinked || llvm::any_of(picks, isPickedOrRival) ||
         (wishes.keepsPtx && newestPtx(images) == index))
@@ -75,31 +77,66 @@ size_t countUnheld(const model::Module &module, const Selection &selection) {
   return names.size();
 }
 
-/// Adds the smallest images that leave neither the module nor a name of it without any.
-void addStandIns(const model::Module &module, Selection &selection,
+/// Where a named GPU has no image, the others tell `check` whether that gap is meant: by their
+/// targets, and by which kernels work at all. Counts those signs that the selection lacks.
+size_t countLostSigns(const model::Module &module, const Selection &selection,
+                      const Wishes &wishes) {
+  std::vector<model::Image> keptTargets;
+  for (const size_t index : selection.kept())
+    keptTargets.push_back(
+        {.kind = module.images[index].kind, .target = module.images[index].target});
+  size_t lost = 0;
+  bool hasGap = false;
+  for (const gpus::Machine &machine : wishes.machines) {
+    if (gpus::pick(module.images, machine.gpu))
+      continue;
+    hasGap = true;
+    lost += rules::gapByTargets(keptTargets, machine.gpu) !=
+            rules::gapByTargets(module.images, machine.gpu);
+  }
+  if (!hasGap)
+    return 0;
+  std::unordered_set<model::Name> working;
+  for (const model::Image &image : module.images)
+    for (const model::Kernel &kernel : image.kernels)
+      if (kernel.body == model::Body::Real)
+        working.insert(kernel.name);
+  for (const size_t index : selection.kept())
+    for (const model::Kernel &kernel : module.images[index].kernels)
+      if (kernel.body == model::Body::Real)
+        working.erase(kernel.name);
+  return lost + working.size();
+}
+
+/// Adds the smallest images that leave neither the module nor a name of it without any, and that
+/// keep the signs of its gaps.
+void addStandIns(const model::Module &module, Selection &selection, const Wishes &wishes,
                  llvm::function_ref<void(size_t)> read) {
   auto candidates = llvm::to_vector(llvm::seq(module.images.size()));
   std::ranges::stable_sort(candidates, {}, [&](size_t index) {
     return std::pair(module.images[index].isOpaque(), module.images[index].storedBytes);
   });
-  size_t unheld = countUnheld(module, selection);
+  const auto countLacking = [&](const Selection &trial) {
+    return countUnheld(module, trial) + countLostSigns(module, trial, wishes);
+  };
+  size_t lacking = countLacking(selection);
   for (const size_t index : candidates) {
     const bool hasImage = !selection.kept().empty();
-    if (unheld == 0 && hasImage)
+    if (lacking == 0 && hasImage)
       break;
     if (llvm::is_contained(selection.used, index))
       continue;
     read(index);
     selection.standIns.push_back(index);
-    if (const size_t left = countUnheld(module, selection);
-        left == std::exchange(unheld, left) && hasImage)
+    if (const size_t left = countLacking(selection);
+        left == std::exchange(lacking, left) && hasImage)
       selection.standIns.pop_back();
   }
   // One that a later one makes needless would go in a second run.
   for (const size_t index : std::vector(selection.standIns)) {
     Selection without = selection;
     std::erase(without.standIns, index);
-    if (!without.kept().empty() && countUnheld(module, without) == unheld)
+    if (!without.kept().empty() && countLacking(without) == lacking)
       selection = without;
   }
 }
@@ -115,19 +152,9 @@ bool isLaunched(const model::Module &module) {
 
 std::vector<Pick> picksOf(llvm::ArrayRef<model::Image> images, const Wishes &wishes) {
   std::vector<Pick> picks;
-  for (const gpus::Machine &machine : withEverySetting(wishes.machines)) {
-    const gpus::Driver oldest = machine.driver.value_or(gpus::Driver{machine.gpu.vendor});
-    std::set<gpus::Driver> turningPoints;
-    for (const model::Image &image : images)
-      if (!gpus::mismatch(image, machine.gpu))
-        turningPoints.insert(std::max(oldest, gpus::driverNeed(image, machine.gpu).driver));
-    std::optional<size_t> previous;
-    for (const gpus::Driver &driver : turningPoints) {
-      const std::optional<size_t> picked = gpus::choose(images, {machine.gpu, driver}).picked;
-      if (picked && picked != std::exchange(previous, picked))
-        picks.push_back({{machine.gpu, driver}, *picked});
-    }
-  }
+  for (const gpus::Machine &machine : withEverySetting(wishes.machines))
+    if (const std::optional<size_t> picked = gpus::pick(images, machine.gpu))
+      picks.push_back({machine.gpu, *picked});
   return picks;
 }
 
@@ -154,7 +181,12 @@ Selection select(const model::Module &module, const Wishes &wishes,
                  llvm::function_ref<void(size_t)> read) {
   Selection selection{usedImages(module, wishes)};
   std::ranges::for_each(selection.used, read);
-  addStandIns(module, selection, read);
+  std::vector<gpus::Machine> ofItsVendor = wishes.machines;
+  std::erase_if(ofItsVendor,
+                [&](const auto &machine) { return !namesVendorOf(module, {{machine}}); });
+  if (rules::restsOnAllImages(module.images, module, ofItsVendor))
+    llvm::for_each(llvm::seq(module.images.size()), read);
+  addStandIns(module, selection, {ofItsVendor}, read);
   return selection;
 }
 

@@ -17,14 +17,13 @@ struct Wishes {
 /// Whether a named GPU loads the module's images, now or after the device link.
 bool isLaunched(const model::Module &module);
 
-/// From `machine.driver` on, that GPU loads this image.
+/// That GPU loads this image, on any driver that can.
 struct Pick {
-  gpus::Machine machine;
+  model::Target gpu;
   size_t image;
 };
 
-/// For each GPU in turn, what it picks as its driver gets newer. An AMD GPU counts with each
-/// setting of the features that it does not state.
+/// An AMD GPU counts with each setting of the features that it does not state.
 std::vector<Pick> picksOf(llvm::ArrayRef<model::Image> images, const Wishes &wishes);
 
 /// Whether a named GPU could run it, given a driver that is new enough.

@@ -39,7 +39,7 @@ std::vector<UseKind> usesIn(const model::Module &module, bool dropsLeftovers,
 FileUse useOf(const model::File &file, const rules::Question &question, KernelUses &kernels) {
   const Wishes wishes{question.machines};
   FileUse result{file.path};
-  result.unsupported = unsupportedGpus(verdictOn(file, question).gpus);
+  result.unsupported = model::gpusWith(model::Answer::No, verdictOn(file, question).gpus);
   for (const model::Binary &binary : file.binaries) {
     const bool dropsLeftovers = canDropLeftovers(binary, wishes);
     for (const model::Module &module : binary.modules) {

@@ -138,7 +138,7 @@ private:
       KL_CHECK(opened.compilePtx());
     if (set && job.compresses)
       opened.planCompression();
-    const Selection selection = opened.select();
+    KL_TRY(const Selection selection, opened.select());
     if (set) {
       KL_TRY(std::optional<Rope> repacked, opened.repack(selection, tally));
       set->isChanged = repacked.has_value();
@@ -148,11 +148,11 @@ private:
     return opened.hashOfPicks();
   }
 
-  /// Whether the file, with its images as planned, runs on every named GPU.
+  /// Whether the file, with its images as planned, runs at least partly on every named GPU.
   llvm::Expected<bool> judge() {
     const model::Report report = verdictOn(contents.file, job.question);
     promise.gpus = report.gpus;
-    if (!unsupportedGpus(report.gpus).empty())
+    if (!model::gpusWith(model::Answer::No, report.gpus).empty())
       return false;
     const auto unknown =
         std::ranges::find(report.gpus, model::Answer::NotChecked, &model::GpuSupport::answer);

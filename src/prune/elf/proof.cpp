@@ -38,7 +38,7 @@ llvm::Expected<std::vector<Fingerprint>> fingerprintsOf(Contents &contents, cons
     if (isLaunched(*module)) {
       KL_TRY(OpenModule opened,
              OpenModule::open(*module, contents.bytes[binary], job, *contents.names));
-      opened.select();
+      KL_CHECK(opened.select().takeError());
       KL_TRY(picks, opened.hashOfPicks());
     }
     fingerprints[index] = fingerprintOf(*module, picks);
