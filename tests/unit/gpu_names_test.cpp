@@ -135,6 +135,35 @@ TEST(GpuNames, Lists) {
   EXPECT_TRUE(gpusIn("90;Native").starts_with("'native' cannot be part of a list"));
 }
 
+TEST(GpuNames, AsOtherToolsSpellThem) {
+  for (const auto &[text, gpu] : std::initializer_list<std::pair<const char *, const char *>>{
+           {"gpu:a100:4", "sm_80"},
+           {"gpu:h100:2(S:0-1),gpu:tesla_t4:1(IDX:0,2)", "sm_90 sm_75"},
+           {"gres/gpu:a100_3g.20gb=1", "sm_80"},
+           {"--gres=gpu:mi250x:8", "gfx90a"},
+           {"v100:2", "sm_70"},
+           {"Tesla-T4-SHARED", "sm_75"},
+           {"nvidia-h100-mega-80gb", "sm_90"},
+           {"nvidia.com/gpu.product=NVIDIA-RTX-6000-Ada-Generation", "sm_89"},
+           {"AMD INSTINCT MI250 (MCM) OAM AC MBA", "gfx90a"},
+           {"Aldebaran/MI200 [Instinct MI210]", "gfx90a"},
+           {"03:00.0 VGA compatible controller: Advanced Micro Devices, Inc. [AMD/ATI] Navi 31 "
+            "[Radeon RX 7900 XT/7900 XTX] (rev c8)",
+            "gfx1100"},
+           {"07:00.0 3D controller [0302]: NVIDIA Corporation GA100 [A100 SXM4 40GB] [10de:20b0]\n"
+            "08:00.0 3D controller: NVIDIA Corporation TU104GL [Tesla T4] (rev a1)",
+            "sm_80 sm_75"},
+           {"(8, 6)", "sm_86"},
+           {"['sm_80', 'compute_90']", "sm_80 sm_90"},
+           {"Turing;Ampere+PTX", "sm_75 sm_80 sm_86"},
+           {"_CudaDeviceProperties(name='X', major=8, minor=9, total_memory=1MB)", "sm_89"},
+           {"_CudaDeviceProperties(name='X', major=9, minor=0, gcnArchName='gfx90a:xnack-', a=1)",
+            "gfx90a:xnack-"}})
+    EXPECT_EQ(gpusIn(text), gpu) << text;
+  for (const char *text : {"gpu:4", "gpu:big:4", "(8, 1)", "Navi 99 [Radeon RX 99900]"})
+    EXPECT_TRUE(gpusIn(text).starts_with("unknown GPU")) << text << ": " << gpusIn(text);
+}
+
 TEST(GpuNames, UnknownOnesGetTheNearest) {
   EXPECT_NE(gpusIn("sm_91").find("sm_90"), std::string::npos);
   EXPECT_NE(gpusIn("RTX 4099").find("RTX 4090"), std::string::npos);
@@ -158,6 +187,7 @@ TEST(DriverNames, Spellings) {
                            "cu122", "12020", " v535\r\n"})
     EXPECT_EQ(driverIn(text), "535") << text;
   EXPECT_EQ(driverIn("Driver Version: 535.104.05"), "535.104.05");
+  EXPECT_EQ(driverIn("driver_version\n535.104.05\r\n535.104.05\n"), "535.104.05");
   for (const char *text : {"6.2", "ROCm 6.2", "rocm-6.2.4", "6.2.4-139"})
     EXPECT_EQ(driverIn(text), "ROCm 6.2") << text;
 }
@@ -200,6 +230,33 @@ TEST(NativeGpus, AmdTopology) {
   ASSERT_EQ(gpus.size(), 2U);
   EXPECT_EQ(gpus[0].name(), "gfx90a");
   EXPECT_EQ(gpus[1].name(), "gfx1101");
+}
+
+TEST(NativeGpus, HipSeesOnlyTheVisibleOnes) {
+  const std::filesystem::path nodes = std::filesystem::path(testing::TempDir()) / "kernlink-hidden";
+  for (const auto &[node, version] : {std::pair{"0", 0}, {"1", 90010}, {"2", 110001}}) {
+    std::filesystem::create_directories(nodes / node);
+    std::ofstream(nodes / node / "properties")
+        << "gfx_target_version " << version << "\nunique_id 25" << node << "\n";
+  }
+  using Settings = std::initializer_list<std::pair<const char *, const char *>>;
+  const auto visibleWith = [&](Settings settings) {
+    for (const auto &[name, list] : settings)
+      setenv(name, list, 1);
+    std::string names;
+    for (const model::Target &gpu : llvm::cantFail(amdGpusIn(nodes.string())))
+      names += gpu.name() + " ";
+    for (const auto &setting : settings)
+      unsetenv(setting.first);
+    return names;
+  };
+  EXPECT_EQ(visibleWith({{"CUDA_VISIBLE_DEVICES", "1"}}), "gfx1101 ");
+  EXPECT_EQ(visibleWith({{"CUDA_VISIBLE_DEVICES", "1"}, {"HIP_VISIBLE_DEVICES", "0"}}), "gfx90a ");
+  EXPECT_EQ(visibleWith({{"ROCR_VISIBLE_DEVICES", "1,0"}, {"HIP_VISIBLE_DEVICES", "0"}}),
+            "gfx1101 ");
+  EXPECT_EQ(visibleWith({{"ROCR_VISIBLE_DEVICES", "GPU-00000000000000fc"}}), "gfx1101 ");
+  EXPECT_EQ(visibleWith({{"HIP_VISIBLE_DEVICES", "0,-1,1"}}), "gfx90a ");
+  std::filesystem::remove_all(nodes);
 }
 
 } // namespace

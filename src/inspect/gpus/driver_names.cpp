@@ -30,6 +30,16 @@ llvm::Expected<Driver> nvidiaDriver(const std::array<uint32_t, 3> &version) {
   return withCudaLevel({Vendor::Nvidia, version, format("540.{0}", version[1])}, level, "12.6");
 }
 
+/// `nvidia-smi --query-gpu=driver_version` prints a line for each GPU, perhaps under a heading.
+llvm::StringRef withoutRepeats(llvm::StringRef text) {
+  text = text.trim();
+  if (text.starts_with("driver_version"))
+    text = text.split('\n').second;
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(text, words);
+  return !words.empty() && llvm::all_equal(words) ? words[0] : text;
+}
+
 } // namespace
 
 Driver withCudaLevel(const Driver &driver, const Driver &level, llvm::StringRef cudaVersion) {
@@ -39,7 +49,7 @@ Driver withCudaLevel(const Driver &driver, const Driver &level, llvm::StringRef 
 }
 
 llvm::Expected<Driver> parseDriver(llvm::StringRef text, std::optional<Vendor> likelyVendor) {
-  const std::string lower = text.trim().lower();
+  const std::string lower = withoutRepeats(text).lower();
   const llvm::StringRef words = llvm::StringRef(lower).take_until(llvm::isDigit);
   llvm::StringRef rest = llvm::StringRef(lower).drop_front(words.size());
   std::array<uint32_t, 3> version{Driver::kAny, Driver::kAny, Driver::kAny};

@@ -1,6 +1,7 @@
 #include "inspect/gpus/gpu_names.h"
 
 #include "inspect/gpus/gpu_table.h"
+#include "inspect/gpus/pasted_names.h"
 #include "inspect/gpus/product_names.h"
 #include "support/error.h"
 
@@ -15,12 +16,12 @@ using Gpus = std::vector<Target>;
 using Machines = std::vector<Machine>;
 using Items = llvm::SmallVector<llvm::StringRef>;
 
-/// "sm_90a", "SM90", "compute_90", "90", "9.0", "8.6+PTX", "80-real". A GPU has no suffix.
+/// "sm_90a", "SM90", "compute_90", "90", "9.0", "80-real". A GPU has no suffix.
 Gpus nvidiaByNumber(llvm::StringRef text) {
   for (const char *prefix : {"sm", "compute", "cc"})
     if (text.consume_front(prefix))
       text = text.ltrim("_- ");
-  for (const char *suffix : {"+ptx", "-real", "-virtual", "a", "f"})
+  for (const char *suffix : {"-real", "-virtual", "a", "f"})
     text.consume_back(suffix);
   const auto [major, minor] = text.split('.');
   uint32_t sm = 0;
@@ -107,7 +108,9 @@ Machines gpusInItem(llvm::StringRef text) {
 
 } // namespace
 
-llvm::Expected<Machines> parseGpus(llvm::StringRef text) {
+llvm::Expected<Machines> parseGpus(llvm::StringRef pasted) {
+  const std::string unwrapped = withoutToolSyntax(pasted);
+  const llvm::StringRef text = unwrapped;
   const std::string lower = text.lower();
   Items items;
   llvm::SplitString(lower, items, ";,/|\r\n");

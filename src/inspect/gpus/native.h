@@ -6,10 +6,10 @@
 
 namespace kernlink::gpus {
 
-/// The GPUs of this machine, with their drivers. An error if it has none.
+/// The GPUs that a program started here would see, with their drivers. An error if there is none.
 llvm::Expected<std::vector<Machine>> nativeMachines();
 
-/// The AMD GPUs in the kernel driver's topology folder, as ROCm would take them to be.
+/// The AMD GPUs in the kernel driver's topology folder, as HIP would see them.
 llvm::Expected<std::vector<model::Target>> amdGpusIn(const llvm::Twine &topologyNodes);
 
 } // namespace kernlink::gpus

@@ -97,12 +97,17 @@ size_t remarkLength(llvm::ArrayRef<llvm::StringRef> words) {
       ++length;
     return length;
   }
-  return llvm::is_contained({"ti",     "super", "xt",  "xtx", "gre", "pro", "ai",  "max",  "q",
-                             "oem",    "lhr",   "fe",  "sff", "duo", "rx",  "sxm", "hbm",  "nvl",
-                             "nvlink", "oam",   "vf",  "hf",  "ac",  "cnx", "dgx", "dgxs", "hgx",
-                             "fhhl",   "ls",    "mig", "agx", "igx", "nx",  "gpu", "apu",  "kit",
-                             "tm",     "r",     "an",  "and", "or",  "on",  "my",  "the"},
-                            word(0));
+  // Kubernetes' labels have hyphens for spaces, so these are not seen as prose there.
+  if (llvm::is_contained({"shared", "mega", "vws", "generation", "server", "workstation", "edition",
+                          "laptop", "graphics", "design", "with"},
+                         word(0)))
+    return 1;
+  return llvm::is_contained(
+      {"mcm", "mba", "ti",  "super", "xt",  "xtx",  "gre", "pro", "ai",     "max", "q",  "oem",
+       "lhr", "fe",  "sff", "duo",   "rx",  "sxm",  "hbm", "nvl", "nvlink", "oam", "vf", "hf",
+       "ac",  "cnx", "dgx", "dgxs",  "hgx", "fhhl", "ls",  "mig", "agx",    "igx", "nx", "gpu",
+       "apu", "kit", "tm",  "r",     "an",  "and",  "or",  "on",  "my",     "the"},
+      word(0));
 }
 
 /// Whether a word is prose, as "Edition" is. Models differ by shorter ones, or by ones that touch.

@@ -63,6 +63,29 @@ std::string platformOf(const json::Value &value) {
   return platform;
 }
 
+/// Whether the media type is that of an SBOM, a signature or an attestation.
+bool isStatementType(const json::Value &type) {
+  return llvm::any_of(std::array{"spdx", "cyclonedx", "syft", "sbom", "sarif", "openvex", "in-toto",
+                                 "dsse", "cosign", "sigstore", "notary"},
+                      [&](const char *word) { return textOf(type).contains_insensitive(word); });
+}
+
+/// Whether a manifest, or the descriptor of one, speaks about an image and is none itself. Other
+/// artifacts may hold wheels or libraries, so those are read.
+bool isStatement(const json::Value &manifest) {
+  const auto hasStatementType = [](const json::Value &part) {
+    return isStatementType(field(part, "mediaType"));
+  };
+  const llvm::ArrayRef<json::Value> layers = itemsOf(field(manifest, "layers"));
+  const auto isText = [&](const json::Value &layer) {
+    const llvm::StringRef type = textOf(field(layer, "mediaType"));
+    return hasStatementType(layer) || type.ends_with("json") || type.starts_with("text/");
+  };
+  return isStatementType(field(manifest, "artifactType")) || hasStatementType(manifest) ||
+         hasStatementType(field(manifest, "config")) ||
+         (!layers.empty() && llvm::all_of(layers, isText));
+}
+
 /// `digest` is in hexadecimal digits, whose number tells the algorithm.
 bool hasDigest(ByteView bytes, llvm::StringRef digest) {
   const nettle_hash &hash = digest.size() == 2 * SHA512_DIGEST_SIZE ? nettle_sha512 : nettle_sha256;
@@ -111,7 +134,7 @@ public:
     isSaved = !layout.images.empty();
     if (lists("oci-layout") || (layout.parts.contains("blobs") && lists("index.json")))
       addManifest({"index.json"}, {}, 0);
-    if (layout.images.empty() && !layout.parts.empty())
+    if (layout.images.empty() && !layout.parts.empty() && !hasStatement)
       layout.images.push_back({.damage = "it has layers, but no manifest that names them"});
     labelImages();
     return std::move(layout);
@@ -174,6 +197,12 @@ private:
     return manifests <= kMaxManifests;
   }
 
+  bool passOverStatement(const json::Value &manifest) {
+    const bool isOne = isStatement(manifest);
+    hasStatement |= isOne;
+    return isOne;
+  }
+
   /// `image` has what the indexes above say of it.
   void addManifest(const Blob &blob, ContainerImage image, unsigned depth) {
     // `docker save` keeps the index of all platforms, but only the blobs of those that were pulled.
@@ -183,6 +212,8 @@ private:
     llvm::Expected<json::Value> manifest = readJson(blob);
     if (!manifest)
       return addDamaged(std::move(image), manifest.takeError());
+    if (passOverStatement(*manifest))
+      return;
     if (field(*manifest, "manifests").getAsArray() && depth < kMaxIndexDepth) {
       for (const json::Value &descriptor : itemsOf(field(*manifest, "manifests")))
         addListed(descriptor, image, depth + 1);
@@ -201,7 +232,7 @@ private:
     const json::Value &annotations = field(descriptor, "annotations");
     image.platform = platformOf(field(descriptor, "platform"));
     // BuildKit lists its attestations so.
-    if (image.platform == "unknown/unknown" ||
+    if (passOverStatement(descriptor) || image.platform == "unknown/unknown" ||
         textOf(field(annotations, "vnd.docker.reference.type")) == "attestation-manifest")
       return;
     for (const char *key : {"org.opencontainers.image.ref.name", "io.containerd.image.name"})
@@ -256,6 +287,7 @@ private:
   ImageLayout layout;
   bool isSaved = false;
   bool isFlat = false;
+  bool hasStatement = false;
   unsigned manifests = 0;
   std::set<std::string> seenManifests;
   std::map<std::string, size_t> imageIndex;

@@ -29,7 +29,7 @@ constexpr auto kKnownHabits = std::to_array<KnownHabit>({
      "nppist nppisu nppitc npps nvjpeg nvinfer nvinfer_plugin"},
     {Habit::ChoosesUnseen,
      "hipblaslt hipsparselt hiptensor miopen rccl rocblas rocfft rocrand rocsolver rocsparse"},
-    {Habit::KeepsToolImages, "hsa"},
+    {Habit::KeepsToolImages, "cupti hsa nvperf_*"},
     {Habit::Probe, "*3cub*11EmptyKernelIvEEvv"},
     {Habit::TunesLaunches, "cub thrust rocprim"},
     {Habit::VersionNamespace, "CUB_ THRUST_ _V_"},
@@ -66,8 +66,14 @@ bool isToolImage(const model::Binary &binary, const model::Module &module) {
                        module.images.size() == 1 &&
                        module.images[0].compression == model::Compression::None &&
                        module.images[0].range.size == module.location.range.size;
-  return isLoose && (hasHabit(Habit::KeepsToolImages, stemOf(binary.soname)) ||
-                     (module.images[0].kernels.empty() && !module.images[0].unread));
+  if (!isLoose)
+    return false;
+  const model::Image &image = module.images[0];
+  const auto isMarker = [&](const model::Kernel &kernel) {
+    return image.kind == model::ImageKind::Ptx && kernel.body == model::Body::Empty;
+  };
+  return hasHabit(Habit::KeepsToolImages, stemOf(binary.soname)) ||
+         (!image.unread && llvm::all_of(image.kernels, isMarker));
 }
 
 bool isProbe(model::Name kernel) {

@@ -11,7 +11,8 @@ namespace kernlink::rules {
 bool choosesKernelsUnseen(const model::File &file);
 
 /// Whether the module is a loose image that says nothing about where a program runs: one with no
-/// kernel, which profilers patch into other code, or one that AMD's runtime keeps for itself.
+/// kernel, which profilers patch into other code, PTX whose kernels are empty, or one that a
+/// profiler or AMD's runtime keeps for itself.
 bool isToolImage(const model::Binary &binary, const model::Module &module);
 
 /// Whether it is an empty kernel that is there to ask which image the driver picked.

@@ -1,6 +1,7 @@
 #include "inspect/scan/image_sets.h"
 
 #include "formats/signatures.h"
+#include "inspect/scan/ptx_strings.h"
 #include "packing/bundle.h"
 #include "packing/fat_binary.h"
 #include "support/byte_search.h"
@@ -44,7 +45,7 @@ bool startsConvincingly(ByteView bytes) {
 /// The offsets of the magic numbers that start in a piece of `bytes`, in order.
 llvm::SmallVector<uint64_t> magicsIn(ByteView bytes, uint64_t start, uint64_t size) {
   static constexpr std::array kMagics{kFatBinaryMagic, kBundleMagic, kCompressedBundleMagic,
-                                      kElfMagic};
+                                      kElfMagic, kPtxStart};
   // Wherever a magic number lies, its second or third byte is at an even offset.
   static constexpr auto kPairs = [] {
     std::array<uint16_t, 2 * kMagics.size()> pairs{};
@@ -74,10 +75,18 @@ llvm::SmallVector<uint64_t> magicsIn(ByteView bytes, uint64_t start, uint64_t si
 void searchImageSets(ByteView bytes, uint64_t start, bool wantsLoose, ImageSetVisitor visit) {
   constexpr uint64_t kPieceBytes = 16384;
   unsigned falseStarts = 0;
+  PtxStrings strings(bytes);
   for (uint64_t at = start; at < bytes.size();) {
     uint64_t end = at;
     for (const uint64_t hit : magicsIn(bytes, at, kPieceBytes)) {
       const ByteView rest = bytes.from(hit);
+      if (rest.startsWith(kPtxStart)) {
+        if (auto ptx = wantsLoose && hit >= end ? strings.moduleAt(hit) : std::nullopt) {
+          end = hit + ptx->size;
+          visit(hit, std::move(*ptx));
+        }
+        continue;
+      }
       const bool isCompressed = rest.startsWith(kCompressedBundleMagic);
       const bool isLoose = rest.startsWith(kElfMagic);
       if (hit < end || (isCompressed && !startsConvincingly(rest)) ||
