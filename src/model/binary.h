@@ -129,11 +129,14 @@ struct Binary {
   std::vector<Unread> unchecked = {}; ///< Other reasons why some of it is not known.
 };
 
+struct GpuFiles;
+
 /// What a user ships as one piece: a binary, or a static archive of them.
 struct File : FilePath {
   uint64_t bytes = 0;
   std::vector<Binary> binaries = {};
-  std::string error = {}; ///< Why it could not be read at all.
+  std::string error = {};                        ///< Why it could not be read at all.
+  std::shared_ptr<const GpuFiles> gpuFiles = {}; ///< If it needs files for each GPU.
 };
 
 /// The file and archive member, as a linker would write them.

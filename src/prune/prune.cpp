@@ -6,6 +6,7 @@
 #include "packing/image_set.h"
 #include "prune/choose/ptxas.h"
 #include "prune/elf/contents.h"
+#include "prune/packages/gpu_folder.h"
 #include "prune/packages/publish.h"
 #include "prune/packages/wheel.h"
 
@@ -95,7 +96,10 @@ llvm::Expected<model::PruneRun> pruneAll(const Routes &routes, const Job &job,
                                          const Options &options) {
   model::PruneRun run;
   llvm::copy_if(routes.outwardLinks, std::back_inserter(run.outwardLinks), mayLeadToGpuCode);
+  const GpuFolders gpuFolders(routes, job);
   for (const auto [index, route] : llvm::enumerate(routes.files)) {
+    if (gpuFolders.holds(route))
+      continue;
     if (job.onProgress)
       job.onProgress(route.source, index, routes.files.size());
     llvm::Expected<Outcome> attempt = pruneFile(route, job, options);
@@ -109,6 +113,12 @@ llvm::Expected<model::PruneRun> pruneAll(const Routes &routes, const Job &job,
     if (outcome.status != Outcome::NoGpuCode)
       run.files.push_back(std::move(outcome));
   }
+  KL_CHECK(gpuFolders.finish(run, options, [&](const Route &route) -> llvm::Error {
+    if (!isCopied(route, Outcome::Unchanged, options))
+      return llvm::Error::success();
+    KL_TRY(const Original input, within(route.source, Original::open(route.source)));
+    return within(route.source, input.publishCopy(route));
+  }));
   return run;
 }
 

@@ -52,6 +52,7 @@ llvm::Expected<Checked> check(const CheckOptions &options,
   model::NamePool names;
   scan::Options scanOptions = scanOptionsOf(options, question, onProgress);
   scanOptions.linksFiles = true;
+  scanOptions.joinsGpuFiles = options.kernels.empty();
   std::vector<model::File> files = scan::scanPaths(options.paths, scanOptions, names);
   Checked checked{rules::checkEachPlatform(files, question)};
   if (!options.writeBaseline.empty()) {

@@ -226,7 +226,7 @@ private:
   UnpackOptions unpackOptions(const Path &path) {
     return {[this](llvm::StringRef name, ByteView start) {
               return hasCertainPackageName(name) || isPackage(start) || isStaticArchive(start) ||
-                     mayBeImagePart(name) || visitor.wants(start);
+                     mayBeImagePart(name) || visitor.wants(start) || visitor.wantsNamed(name);
             },
             [this, path](uint64_t bytes, llvm::ArrayRef<std::function<void()>> tasks) {
               visitor.runAll(path, bytes, tasks);

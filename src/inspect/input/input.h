@@ -39,6 +39,8 @@ public:
 
   /// Whether a file in a package that starts so is worth extracting.
   virtual bool wants(ByteView start) const = 0;
+  /// Whether one with that path is, however it starts.
+  virtual bool wantsNamed(llvm::StringRef /*path*/) const { return false; }
   virtual Turn turnOf(ByteView /*bytes*/) const { return Turn::Now; }
   /// Runs the tasks, which unpack that many bytes of the path, side by side.
   virtual void runAll(const Path &path, uint64_t bytes,

@@ -13,12 +13,18 @@ enum class Habit : uint8_t {
   KeepsToolImages,
   Probe,
   TunesLaunches,
-  VersionNamespace
+  VersionNamespace,
+  TensileName,
+  TensileIndex,
+  TensileCode,
+  TensileData,
+  MiopenData
 };
 
 struct KnownHabit {
   Habit habit;
-  llvm::StringLiteral patterns; ///< Of a library's stem, a kernel's name or a namespace.
+  llvm::StringLiteral
+      patterns; ///< Of a library's stem, or of a kernel's, namespace's or file's name.
 };
 
 constexpr auto kKnownHabits = std::to_array<KnownHabit>({
@@ -33,6 +39,20 @@ constexpr auto kKnownHabits = std::to_array<KnownHabit>({
     {Habit::Probe, "*3cub*11EmptyKernelIvEEvv"},
     {Habit::TunesLaunches, "cub thrust rocprim"},
     {Habit::VersionNamespace, "CUB_ THRUST_ _V_"},
+    {Habit::TensileName, "TensileLibrary* Kernels.so-*"},
+    {Habit::TensileIndex, "TensileLibrary.* TensileLibrary_gfx* TensileLibrary_lazy_gfx*"},
+    {Habit::TensileCode, "*.co *.hsaco"},
+    {Habit::TensileData, "*.dat *.dat.zlib *.yaml"},
+    {Habit::MiopenData, "gfx*.db gfx*.kdb gfx*db.txt gfx*.model"},
+});
+
+// The searches of rocBLAS and hipBLASLt are in the tensile_host.cpp of each.
+constexpr auto kGpuFileHabits = std::to_array<GpuFileHabit>({
+    {"rocblas",
+     "../../Tensile/library library ../rocblas/library ../Tensile/library rocblas/library",
+     "ROCBLAS_TENSILE_LIBPATH", true, "rocblas_sgemm"},
+    {"hipblaslt", "../Tensile/library library hipblaslt/library", "HIPBLASLT_TENSILE_LIBPATH"},
+    {"miopen", "../../share/miopen/db ../share/miopen/db", "", false},
 });
 
 bool hasHabit(Habit habit, llvm::StringRef name) {
@@ -53,6 +73,26 @@ std::string stemOf(llvm::StringRef name) {
 }
 
 } // namespace
+
+const GpuFileHabit *gpuFileHabitOf(llvm::StringRef library) {
+  const bool isShared = library.starts_with("lib") && library.contains(".so");
+  if (!isShared && !library.ends_with_insensitive(".dll"))
+    return nullptr;
+  const std::string stem = stemOf(library);
+  const auto *row =
+      llvm::find_if(kGpuFileHabits, [&](const auto &habit) { return habit.stem == stem; });
+  return row == kGpuFileHabits.end() ? nullptr : row;
+}
+
+std::optional<model::GpuFile::Role> roleOfGpuFile(llvm::StringRef name, bool isTensile) {
+  if (isTensile && hasHabit(Habit::TensileCode, name))
+    return model::GpuFile::Code;
+  if (!hasHabit(isTensile ? Habit::TensileData : Habit::MiopenData, name))
+    return std::nullopt;
+  return hasHabit(Habit::TensileIndex, name) ? model::GpuFile::Index : model::GpuFile::Data;
+}
+
+bool isTensileName(llvm::StringRef name) { return hasHabit(Habit::TensileName, name); }
 
 bool choosesKernelsUnseen(const model::File &file) {
   const bool hasSoname = !file.binaries.empty() && !file.binaries[0].soname.empty();

@@ -2,10 +2,32 @@
 #pragma once
 
 #include "model/binary.h"
+#include "model/gpu_files.h"
 
 #include <llvm/ADT/StringRef.h>
 
 namespace kernlink::rules {
+
+/// Where a library keeps its files for single GPUs.
+struct GpuFileHabit {
+  llvm::StringLiteral stem;
+  /// From the library's own folder, with spaces between them. The usual one is last.
+  llvm::StringLiteral folders;
+  llvm::StringLiteral variable; ///< Of the environment. It replaces them.
+  /// Tensile's files hold the library's kernels. Without any others, it is only slower.
+  bool isTensile = true;
+  /// If it can be built with no such files: a string of every build. That one lacks `variable`.
+  llvm::StringLiteral signOfAnyBuild = "";
+};
+
+/// By the file name of a shared library. Null if it keeps no such files.
+const GpuFileHabit *gpuFileHabitOf(llvm::StringRef library);
+
+/// What a file of that name is in such a folder, if it is one of the library's.
+std::optional<model::GpuFile::Role> roleOfGpuFile(llvm::StringRef name, bool isTensile);
+
+/// Whether only Tensile would give a file that name.
+bool isTensileName(llvm::StringRef name);
 
 /// Whether it is a library of NVIDIA's or AMD's that chooses its kernels by GPU without a sign.
 bool choosesKernelsUnseen(const model::File &file);

@@ -23,10 +23,10 @@ using GpuRule = void(const Trial &trial, const Inputs &inputs, Findings &finding
 using ProcessRule = void(const Inputs &inputs, Findings &findings);
 
 FileRule absentFromArchives, copiedHandle, deviceLinkedTwice, earlyLaunch, hollowEverywhere,
-    layoutDiffers, missingKernel, missingVariable, noDeviceLink, unloadable, unreadable,
-    unregisteredLaunch;
-GpuRule driverTooNew, formatTooNew, hollowKernel, mergedLauncher, noImage, ptxTooNew, resourceLimit,
-    unjudgedBodies, wrongCpu;
+    layoutDiffers, missingAllGpuFiles, missingKernel, missingVariable, noDeviceLink, unloadable,
+    unreadable, unregisteredLaunch;
+GpuRule driverTooNew, formatTooNew, hollowKernel, mergedLauncher, missingGpuFiles, noImage,
+    ptxTooNew, resourceLimit, unjudgedBodies, wrongCpu;
 ProcessRule duplicateVariable, interposedKernel, splitRuntime;
 
 /// A part of resource-limit.

@@ -3,6 +3,7 @@
 #include "formats/signatures.h"
 #include "inspect/scan/binary_scan.h"
 #include "inspect/scan/foreign.h"
+#include "inspect/scan/gpu_file_sets.h"
 #include "inspect/scan/search_order.h"
 #include "support/unread.h"
 
@@ -31,6 +32,8 @@ public:
     return host::HostFile::isOne(start) || packing::identify(start) ||
            start.startsWith(kKpackMagic) || foreignKind(start);
   }
+
+  bool wantsNamed(llvm::StringRef path) const override { return GpuFileSets::wants(path); }
 
   input::Turn turnOf(ByteView bytes) const override {
     if (bytes.startsWith(kKpackMagic))
@@ -65,6 +68,8 @@ public:
     constexpr size_t kBatch = 64;
     for (size_t first = 0; first < members.size(); first += kBatch)
       scanBatch(path, members.drop_front(first).take_front(kBatch), meetsOtherFiles, file);
+    if (options.joinsGpuFiles && members.size() == 1 && members[0].name.empty())
+      gpuFileSets.add(file, path, members[0].bytes);
     if (!file.binaries.empty() || !file.error.empty())
       files.push_back(std::move(file));
   }
@@ -76,6 +81,7 @@ public:
   }
 
   std::vector<model::File> files;
+  GpuFileSets gpuFileSets;
   SearchOrder searchOrder;
 
 private:
@@ -118,6 +124,7 @@ std::vector<model::File> scanPaths(llvm::ArrayRef<std::string> paths, const Opti
                                    model::NamePool &names) {
   Scanner scanner(options, names, paths.size() == 1 && !options.walk.withNeeded);
   input::walk(paths, options.walk, scanner);
+  scanner.gpuFileSets.applyTo(scanner.files);
   scanner.searchOrder.applyTo(scanner.files);
   return std::move(scanner.files);
 }

@@ -23,8 +23,9 @@ struct Options {
   bool readsImages = true;
   device::Depth depth = device::Depth::Everything;
   bool followsLaunches = true;
-  bool linksFiles = false; ///< Whether to work out how the loader binds the files to each other.
-  unsigned threads = 0;    ///< 0 for all cores.
+  bool linksFiles = false;    ///< Whether to work out how the loader binds the files to each other.
+  bool joinsGpuFiles = false; ///< Whether a library stands for its files for single GPUs.
+  unsigned threads = 0;       ///< 0 for all cores.
   std::optional<Focus> focus = {};
   model::ProgressListener onProgress = {};
 };

@@ -127,8 +127,7 @@ private:
     const bool leaves = !inputAround(target) || (isCopying() && paths::is_absolute(text));
     if (leaves && !link.isExcluded && fs::exists(link.source))
       routes.outwardLinks.push_back({link.source, target});
-    if (isCopying())
-      routes.symbolicLinks.push_back(link);
+    routes.symbolicLinks.push_back(link);
     return llvm::Error::success();
   }
 

@@ -23,9 +23,9 @@ struct Route {
 
 struct Routes {
   std::vector<Route> files = {};
+  std::vector<Route> symbolicLinks = {};
   /// What else a copy of a folder needs. A folder comes before those in it.
   std::vector<Route> folders = {};
-  std::vector<Route> symbolicLinks = {};
   /// To be made first, for the outputs to go into.
   std::string outputFolder = {};
   /// To anything that is not pruned with the inputs.

@@ -151,8 +151,11 @@ llvm::Expected<FolderCopies> FolderCopies::prepare(Routes &routes) {
     }
     KL_CHECK(writing(path, mkdir(made.unfinishedPath(path).c_str(), S_IRWXU) == 0));
   }
-  for (const Route &link : routes.symbolicLinks)
-    KL_CHECK(copySymbolicLink(link, made.unfinishedPath(link.destination)));
+  for (Route &link : routes.symbolicLinks) {
+    const std::string path = made.unfinishedPath(link.destination);
+    KL_CHECK(copySymbolicLink(link, path));
+    link.destination = path;
+  }
   for (Route &file : routes.files) {
     file.destination = made.unfinishedPath(file.destination);
     for (std::string &path : file.links)

@@ -36,7 +36,7 @@ private:
 /// The copies of folders. They grow under temporary names, and go unless they are published.
 class FolderCopies {
 public:
-  /// Makes the folders and symbolic links, and leads the routes of the files into them.
+  /// Makes the folders and symbolic links, and leads the routes of files and links into them.
   static llvm::Expected<FolderCopies> prepare(Routes &routes);
   llvm::Error publish(const Routes &routes) const;
 

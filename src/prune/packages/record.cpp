@@ -3,6 +3,7 @@
 #include "packing/rope.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Base64.h>
 #include <llvm/Support/SHA256.h>
 
@@ -46,6 +47,19 @@ llvm::Expected<std::string> updatedRecord(llvm::StringRef record, llvm::StringRe
   }
   if (fields.empty())
     return fail("damaged package: its RECORD does not list {0}", name);
+  return llvm::join(lines, "\n");
+}
+
+std::string recordWithout(llvm::StringRef record, llvm::ArrayRef<llvm::StringRef> names) {
+  llvm::StringSet<> paths;
+  for (const llvm::StringRef name : names) {
+    paths.insert(name);
+    paths.insert(csvQuoted(name));
+  }
+  std::vector<llvm::StringRef> lines;
+  for (const llvm::StringRef line : llvm::split(record, '\n'))
+    if (!paths.contains(line.rsplit(',').first.rsplit(',').first))
+      lines.push_back(line);
   return llvm::join(lines, "\n");
 }
 

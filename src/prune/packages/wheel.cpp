@@ -1,13 +1,16 @@
 #include "prune/packages/wheel.h"
 
 #include "inspect/input/exclusions.h"
-#include "inspect/input/package.h"
+#include "inspect/input/tree.h"
+#include "inspect/link/known_libraries.h"
 #include "prune/elf/contents.h"
+#include "prune/packages/gpu_file_cut.h"
 #include "prune/packages/record.h"
 #include "prune/packages/zip_edit.h"
 #include "support/limits.h"
 
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 namespace kernlink::prune {
@@ -64,8 +67,11 @@ public:
     };
 
     Outcome outcome{.path = path, .bytesBefore = bytes.size(), .bytesAfter = bytes.size()};
+    KL_TRY(const GpuFileCuts cuts, planCuts(wheel));
     for (const auto [index, entry] : llvm::enumerate(wheel)) {
-      if (entry.kind != input::PackageEntry::File || index == recordIndex)
+      if (entry.kind != input::PackageEntry::File || index == recordIndex ||
+          llvm::any_of(llvm::make_second_range(cuts),
+                       [&](const GpuFileCut &cut) { return cut.holds(entry.name); }))
         continue;
       Rewritten member = rewriteMember(entry);
       if (member.outcome.status != Outcome::NoGpuCode)
@@ -76,12 +82,19 @@ public:
       KL_TRY(record, updatedRecord(record, edit.nameOf(index), pruned->bytes()));
       KL_CHECK(replace(index, pruned->bytes()));
     }
+    std::vector<llvm::StringRef> removed;
+    for (const GpuFileCut &cut : llvm::make_second_range(cuts))
+      outcome.members.push_back(apply(cut, cut.isSafe(outcome.members), edit, removed));
+    const bool isChanged = !newHashes.empty() || !removed.empty();
     if (!outcome.members.empty())
-      outcome.status = newHashes.empty() ? Outcome::Unchanged : Outcome::Pruned;
-    if (newHashes.empty())
+      outcome.status = isChanged ? Outcome::Pruned : Outcome::Unchanged;
+    if (!isChanged)
       return Rewritten{std::move(outcome)};
 
+    record = recordWithout(record, removed);
     KL_CHECK(replace(recordIndex, ByteView(record)));
+    std::erase_if(wheel,
+                  [&](const auto &entry) { return llvm::is_contained(removed, entry.name); });
     for (input::PackageEntry &entry : wheel)
       entry.contents = {}; // Makes room for reading back.
     KL_TRY(TemporaryFile output, TemporaryFile::create(destination));
@@ -111,6 +124,42 @@ private:
   std::string shown(llvm::StringRef name) const { return format("{0}({1})", path, name); }
   bool isExcluded(llvm::StringRef name) const {
     return input::isExcluded({shown(name), name.str()}, job.excluded);
+  }
+
+  llvm::Expected<GpuFileCuts> planCuts(Entries wheel) const {
+    std::vector<std::string> libraries;
+    for (input::PackageEntry &entry : wheel) {
+      if (entry.kind == input::PackageEntry::File &&
+          rules::gpuFileHabitOf(llvm::sys::path::filename(entry.name)))
+        libraries.push_back(entry.name);
+      // Their names are enough.
+      if (entry.kind == input::PackageEntry::Other)
+        entry.kind = input::PackageEntry::File;
+    }
+    GpuFileCuts cuts;
+    input::Tree tree;
+    if (!libraries.empty())
+      KL_CHECK(tree.addPackage(std::move(wheel)));
+    for (const std::string &library : libraries)
+      planGpuFileCut(tree, library, job, [&](llvm::StringRef name) { return shown(name); }, cuts);
+    return cuts;
+  }
+
+  Outcome apply(const GpuFileCut &cut, bool isSafe, ZipEdit &edit,
+                std::vector<llvm::StringRef> &removed) const {
+    Outcome outcome = cut.outcome();
+    for (size_t index = 0; index < edit.size(); ++index) {
+      const std::string name = edit.nameOf(index).str();
+      if (!cut.holds(name) || isExcluded(name))
+        continue;
+      const bool goes = isSafe && cut.dropped.contains(name);
+      cut.count(name, edit.bytesOfMember(index), goes, outcome);
+      if (goes) {
+        edit.remove(index);
+        removed.push_back(edit.nameOf(index));
+      }
+    }
+    return outcome;
   }
 
   Rewritten rewriteMember(const input::PackageEntry &entry) const {

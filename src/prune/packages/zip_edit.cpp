@@ -170,7 +170,11 @@ llvm::Error ZipEdit::writeTo(const TemporaryFile &output) const {
   KL_TRY(const std::unique_ptr<MappedFile> replaced, replacements.map());
   packing::Rope file;
   std::string table;
+  uint64_t entries = 0;
   for (const Member &member : members) {
+    if (member.isRemoved)
+      continue;
+    ++entries;
     TableEntry entry = member.entry;
     Description &described = entry.description;
     const bool isLarge = std::max(member.bytes, member.storedBytes) >= UINT32_MAX;
@@ -193,7 +197,7 @@ llvm::Error ZipEdit::writeTo(const TemporaryFile &output) const {
     described.extraBytes = tableExtra.size();
     table += bytesOf(entry) + member.name.str() + tableExtra;
   }
-  file += packing::Rope(table + zipEnd(members.size(), file.size(), table.size()));
+  file += packing::Rope(table + zipEnd(entries, file.size(), table.size()));
   return output.append(file);
 }
 

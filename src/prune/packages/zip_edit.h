@@ -20,8 +20,12 @@ public:
   size_t size() const { return members.size(); }
   llvm::StringRef nameOf(size_t member) const { return members[member].name; }
 
+  uint64_t bytesOfMember(size_t member) const { return members[member].bytes; }
+
   /// The member keeps its name, time and mode.
   llvm::Error replace(size_t member, ByteView contents, Workers &workers);
+  /// The others keep their numbers.
+  void remove(size_t member) { members[member].isRemoved = true; }
   llvm::Error writeTo(const TemporaryFile &output) const;
 
   using U16 = llvm::support::ulittle16_t;
@@ -49,6 +53,7 @@ private:
     uint64_t storedBytes;
     uint64_t dataOffset;
     bool isReplaced = false; ///< Its data is then in `replacements`.
+    bool isRemoved = false;
   };
 
   ZipEdit(ByteView zip, TemporaryFile replacements)
