@@ -111,11 +111,11 @@ std::string rootAt(const manifest::Place &place) {
   return format("{0}:{1}:{2}", place.file, place.line, place.column);
 }
 
-LayoutDifference LayoutComparer::bothSides(const std::string &cause, Remark host,
-                                           Remark device) const {
+LayoutDifference LayoutComparer::bothSides(const std::string &cause, const std::string &path,
+                                           Remark host, Remark device) const {
   host.text.insert(0, hostWhere + ", ");
   device.text.insert(0, deviceWhere + ", ");
-  return {cause, {std::move(host), std::move(device)}};
+  return {cause, path, {std::move(host), std::move(device)}};
 }
 
 std::optional<LayoutDifference> LayoutComparer::compare(const Member &host, const Member &device) {
@@ -165,9 +165,10 @@ std::optional<LayoutDifference> LayoutComparer::compare(const Member &host, cons
   const Layout &onDevice = deviceLayouts[device.layout];
   const auto sizes = [&](const char *cause) {
     const std::string subject = path.empty() ? "it" : "'" + path + "'";
-    LayoutDifference found = bothSides(
-        cause + lastPartOf(path), {host.place, format("{0} is {1}", subject, typeAndSize(onHost))},
-        {device.place, format("{0} is {1}", subject, typeAndSize(onDevice))});
+    LayoutDifference found =
+        bothSides(cause + lastPartOf(path), path,
+                  {host.place, format("{0} is {1}", subject, typeAndSize(onHost))},
+                  {device.place, format("{0} is {1}", subject, typeAndSize(onDevice))});
     if (onHost.isScalar() && onDevice.isScalar())
       found.root = typeAndSize(onHost) + "|" + typeAndSize(onDevice);
     return found;
@@ -260,7 +261,8 @@ std::optional<LayoutDifference> LayoutComparer::compareMembers(const Layout &hos
   if (host.shape == Shape::Closure && device.shape == Shape::Closure &&
       !std::ranges::equal(host.members, device.members, {}, &Member::name, &Member::name))
     return bothSides(host.members.size() == device.members.size() ? "capture order" : "captures",
-                     describeCaptures(host, hostLayouts), describeCaptures(device, deviceLayouts));
+                     path, describeCaptures(host, hostLayouts),
+                     describeCaptures(device, deviceLayouts));
   comparesKinds &= !isVendorsNumber(host, device);
 
   std::vector<Member> hostRest;
@@ -274,7 +276,7 @@ std::optional<LayoutDifference> LayoutComparer::compareMembers(const Layout &hos
     if (auto difference = compare(member, *twin, inner, comparesKinds))
       return difference;
     if (twin->bitOffset != member.bitOffset)
-      return bothSides("offset" + member.name,
+      return bothSides("offset" + member.name, inner,
                        {member.place, format("'{0}' is at {1}", inner, position(member.bitOffset))},
                        {twin->place, format("'{0}' is at {1}", inner, position(twin->bitOffset))});
   }
@@ -324,7 +326,7 @@ std::optional<LayoutDifference> LayoutComparer::compareScalars(const std::vector
   };
   const char *lacking = "there is no such member";
   const Member &odd = onHost == hostScalars.end() ? *onDevice : *onHost;
-  return bothSides("member" + lastPartOf(odd.name),
+  return bothSides("member" + lastPartOf(odd.name), odd.name,
                    onHost == hostScalars.end() ? Remark{hostPlace, lacking}
                                                : describe(*onHost, hostLayouts),
                    onDevice == deviceScalars.end() ? Remark{devicePlace, lacking}

@@ -11,6 +11,8 @@ namespace kernlink::compare {
 struct LayoutDifference {
   /// What differs: a size, a kind, an offset, a member or a capture; and in which member.
   std::string cause;
+  /// The way to that member from the value, as in "range.count".
+  std::string path;
   /// The host's side of it, the device's, and the members that lead there.
   std::vector<Remark> notes;
   /// The innermost class that differs and has a Layout::spelling.
@@ -57,7 +59,8 @@ private:
     manifest::Member device;
   };
 
-  LayoutDifference bothSides(const std::string &cause, Remark host, Remark device) const;
+  LayoutDifference bothSides(const std::string &cause, const std::string &path, Remark host,
+                             Remark device) const;
   void follow(const manifest::Member &host, const manifest::Member &device,
               const std::string &path);
   std::optional<LayoutDifference> compare(const manifest::Member &host,

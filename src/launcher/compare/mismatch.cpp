@@ -16,6 +16,16 @@ using manifest::Entity;
 using manifest::Place;
 
 constexpr size_t kMaxNotesOfAKind = 3;
+/// The most that a name or a member's path takes of a headline.
+constexpr size_t kMaxHeadlineName = 64;
+
+/// As titleOf, but a long name loses its template arguments and parameters.
+std::string briefTitleOf(const Entity &entity) {
+  std::string name = demangled(entity.symbol);
+  if (name.size() > kMaxHeadlineName)
+    name = shortened(entity.isKernel ? templateName(entity.symbol) : name, kMaxHeadlineName);
+  return format("{0} '{1}'", entity.isKernel ? "kernel" : "device variable", name);
+}
 
 /// The first words in which two signatures differ. Those are the same for all that use one typedef.
 std::string firstDifference(const Entity &host, const Entity &device) {
@@ -52,6 +62,8 @@ Mismatch makeMismatch(Mismatch::Kind kind, const Entity &host, const Entity *dev
     mismatch.notes.push_back({host.instantiation, "the host side instantiates it here"});
   if (host.place != blamed)
     mismatch.notes.push_back({host.place, "the host side declares it here"});
+  if (briefTitleOf(host) != titleOf(host))
+    mismatch.notes.push_back({host.place, "in full, it is " + titleOf(host)});
   return mismatch;
 }
 
@@ -89,6 +101,20 @@ void explainMissing(const manifest::Manifest &device, Mismatch &mismatch) {
                             host.instantiation.line != 0 ? "instantiates" : "defines")});
 }
 
+std::string layoutHeadline(const Entity &host, size_t index, const LayoutDifference &difference) {
+  const std::string &name = host.values[index].name;
+  const bool isWhole = difference.path == name;
+  std::string value = briefTitleOf(host);
+  if (host.isKernel)
+    value = format("parameter {0}{1} of {2}", index + 1,
+                   isWhole && !name.empty() ? " ('" + name + "')" : "", value);
+  if (isWhole)
+    return value + " has a different layout on host and device";
+  return format("'{0}' has a different layout on host and device, {1} {2}",
+                shortened(difference.path, kMaxHeadlineName),
+                difference.isBehindPointer ? "behind" : "in", value);
+}
+
 std::optional<Mismatch> compareValues(const Entity &host, const Entity &device,
                                       LayoutComparer &layouts) {
   std::optional<Mismatch> worst;
@@ -98,14 +124,8 @@ std::optional<Mismatch> compareValues(const Entity &host, const Entity &device,
     std::optional<LayoutDifference> difference = layouts.compare(onHost, onDevice);
     if (!difference || (worst && !difference->isHarmful()))
       continue;
-    std::string subject = titleOf(host);
-    if (host.isKernel)
-      subject = format("parameter {0}{1} of {2}", index + 1,
-                       onHost.name.empty() ? "" : " ('" + onHost.name + "')", subject);
-    if (difference->isBehindPointer)
-      subject += " points to data that";
     Mismatch mismatch = makeMismatch(Mismatch::LayoutDiffers, host, &device,
-                                     subject + " has a different layout on host and device");
+                                     layoutHeadline(host, index, *difference));
     mismatch.notes.insert(mismatch.notes.begin(), difference->notes.begin(),
                           difference->notes.end());
     mismatch.cause = difference->cause;
@@ -137,7 +157,8 @@ std::vector<Mismatch> findMismatches(const manifest::Manifest &host,
   const std::vector<const Entity *> partners = pairEntities(host, device);
   for (const auto [entity, partner] : llvm::zip(host.entities, partners)) {
     const auto add = [&](Mismatch::Kind kind, const char *text) -> Mismatch & {
-      return mismatches.emplace_back(makeMismatch(kind, entity, partner, titleOf(entity) + text));
+      return mismatches.emplace_back(
+          makeMismatch(kind, entity, partner, briefTitleOf(entity) + text));
     };
     if (!registered.insert(entity.symbol).second) {
       // Clang can register one declaration twice, which does no harm.

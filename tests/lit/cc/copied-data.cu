@@ -19,15 +19,15 @@ struct Cast { SKEWED; };
 struct Inner { SKEWED; };
 struct Outer { Inner all[2]; };
 struct Managed { SKEWED; };
-// CHECK: warning: parameter 1 ('s') of kernel 'onDevice(Scratch*)' points to data that
+// CHECK: warning: 's{{.*}}' has a different layout on host and device, behind parameter 1 of kernel 'onDevice(Scratch*)'
 // CHECK: note: this file is not seen to copy that data
 // CHECK: 1 warning generated
 __global__ void onDevice(Scratch *s) { s->x = 1; }
-// CHECK: error: parameter 2 ('c') of kernel 'throughCasts(Scratch*, Cast*)' points to data that
+// CHECK: error: 'c{{.*}}' has a different layout on host and device, behind parameter 2 of kernel 'throughCasts(Scratch*, Cast*)'
 __global__ void throughCasts(Scratch *s, Cast *c) { s->x = c->x; }
-// CHECK: error: parameter 1 ('i') of kernel 'asPart(Inner*)' points to data that
+// CHECK: error: 'i{{.*}}' has a different layout on host and device, behind parameter 1 of kernel 'asPart(Inner*)'
 __global__ void asPart(Inner *i) { i->x = 1; }
-// CHECK: error: parameter 1 ('m') of kernel 'shared(Managed*)' points to data that
+// CHECK: error: 'm{{.*}}' has a different layout on host and device, behind parameter 1 of kernel 'shared(Managed*)'
 // CHECK: 3 errors generated
 __global__ void shared(Managed *m) { m->x = 1; }
 

@@ -11,7 +11,7 @@ class Flagged {
   char flag;
   int count;
 };
-// CHECK: error: parameter 1 ('f') of kernel 'sameSize(Flagged)' has a different layout
+// CHECK: error: 'f.flag' has a different layout on host and device, in parameter 1 of kernel 'sameSize(Flagged)'
 // CHECK: note: on the host, 'f.flag' is at offset 1
 // CHECK: note: on the device, 'f.flag' is at offset 0
 // CHECK: note: nvcc gives the member 'accessor' (Accessor) 0 bytes on the device, where the host compiler gives it 1
@@ -19,7 +19,7 @@ __global__ void sameSize(Flagged f) {}
 
 template <class T> struct Handle { Accessor accessor; T *data; };
 template <class T> struct View { Handle<T> handle; long extent; };
-// CHECK: error: parameter 1 ('v') of kernel 'smaller(View<double>)' has a different layout
+// CHECK: error: 'v.{{.*}}' has a different layout on host and device, in parameter 1 of kernel 'smaller(View<double>)'
 // CHECK: note: on the host, 'v.handle.data' is at offset 8
 // CHECK: note: on the device, 'v.handle.data' is at offset 0
 __global__ void smaller(View<double> v) {}

@@ -7,7 +7,7 @@
 // RUN: %if clang-19 %{ %{exits} 1 kernlink-cc --pointees %{nvcc} -ccbin clang++-19 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=error: %}
 // RUN: kernlink-cc --warn-only %{nvcc} 2> warnings && test -s nvcc-rejects.o
-// RUN: grep 'warning: parameter 2' warnings && not grep error: warnings
+// RUN: grep 'warning: .* in parameter 2' warnings && not grep error: warnings
 
 #ifdef __CUDA_ARCH__
 #define HOST_ONLY(...)
@@ -36,7 +36,7 @@ struct Base {
   } pairs[3];
 };
 struct Derived : Base {};
-// CHECK-DAG: nvcc-rejects.cu:[[#@LINE+4]]:17: error: parameter 2 ('deep') of kernel 'swapped(int, Derived)' has a different layout on host and device
+// CHECK-DAG: nvcc-rejects.cu:[[#@LINE+4]]:17: error: 'deep.{{.*}}low' has a different layout on host and device, in parameter 2 of kernel 'swapped(int, Derived)'
 // CHECK-DAG: nvcc-rejects.cu:[[#@LINE-6]]:{{.*}} note: on the host, 'deep.(base Base).pairs[0].low' is at offset 0
 // CHECK-DAG: nvcc-rejects.cu:[[#@LINE-6]]:{{.*}} note: on the device, 'deep.(base Base).pairs[0].low' is at offset 4
 // CHECK-DAG: note: the same goes for kernel 'swappedToo(Derived)'
@@ -46,7 +46,7 @@ __global__ void swappedToo(Derived) {}
 struct Particle {
   DEVICE_ONLY(int lane;) float x;
 };
-// CHECK-DAG: nvcc-rejects.cu:[[#@LINE+1]]:17: error: parameter 1 ('all') of kernel 'step(Particle*)' points to
+// CHECK-DAG: nvcc-rejects.cu:[[#@LINE+1]]:17: error: 'all{{.*}}' has a different layout on host and device, behind parameter 1 of kernel 'step(Particle*)'
 __global__ void step(Particle *all) { all->x = 0; }
 
 // None of these would be misread.
@@ -89,7 +89,7 @@ template <class... T> __global__ void unnamed(T...) {}
 template <class T> __global__ void outer::inner::declaredFirst(T) {}
 
 void namespaces() {
-  // CHECK-DAG: nvcc-rejects.cu:[[#@LINE+1]]:{{.*}} error: parameter 1 ('nested')
+  // CHECK-DAG: nvcc-rejects.cu:[[#@LINE+1]]:{{.*}} error: 'nested.{{.*}}' has a different layout
   outer::inNamespace<<<1, 1>>>(Skewed<1>{});
   // CHECK-DAG: nvcc-rejects.cu:[[#@LINE+1]]:{{.*}} note: the same goes for {{.*}}unnamed<
   outer::unnamed<<<1, 1>>>(Skewed<2>{});

@@ -9,7 +9,7 @@ template <int N> struct Holder {
   char before[N];
   Shared shared;
 };
-// CHECK: one-cause.cu:[[#@LINE+3]]:17: error: parameter 1 ('shared') of kernel 'direct(Shared)' has a different layout on host and device [gfx908, gfx90a]
+// CHECK: one-cause.cu:[[#@LINE+3]]:17: error: 'shared.count' has a different layout on host and device, in parameter 1 of kernel 'direct(Shared)' [gfx908, gfx90a]
 // CHECK-COUNT-2: note: the same goes for kernel 'void held<
 // CHECK: note: the same goes for kernel {{.*}}, and 45 more
 __global__ void direct(Shared shared) {}
@@ -22,7 +22,7 @@ template <int N> void launchAll() {
 template void launchAll<47>();
 __device__ Shared variable;
 
-// CHECK: error: parameter 1 ('other') of kernel 'unrelated(Other)'
+// CHECK: error: 'other.count' has a different layout on host and device, in parameter 1 of kernel 'unrelated(Other)'
 // CHECK-NOT: the same goes
 struct Other {
   DEVICE_ONLY(int lane;) int count;

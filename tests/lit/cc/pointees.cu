@@ -6,7 +6,7 @@
 struct Particle {
   DEVICE_ONLY(int lane;) float x;
 };
-// CHECK: pointees.cu:[[#@LINE+3]]:17: error: parameter 1 ('all') of kernel 'step(Particle const*)' points to data that has a different layout on host and device
+// CHECK: pointees.cu:[[#@LINE+3]]:17: error: 'all[0].x' has a different layout on host and device, behind parameter 1 of kernel 'step(Particle const*)'
 // CHECK: note: on the host, 'all[0].x' is at offset 0
 // CHECK: note: on the device, 'all[0].x' is at offset 4
 __global__ void step(const Particle *all) {}
@@ -20,7 +20,7 @@ struct Tree {
   Tree *left;
   Leaf **leaves;
 };
-// CHECK: error: parameter 1 ('tree') of kernel 'walk(Tree)' points to
+// CHECK: error: 'tree{{.*}}' has a different layout on host and device, behind parameter 1 of kernel 'walk(Tree)'
 // CHECK: note: on the host, 'tree.leaves[0][0].weight' is short, 2 bytes
 // CHECK: note: the same goes for kernel 'walkFrom(Tree*)'
 __global__ void walk(Tree tree) {}

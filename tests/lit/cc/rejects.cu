@@ -25,7 +25,7 @@ struct Base {
   } pairs[3];
 };
 struct Derived : Base {};
-// CHECK: rejects.cu:[[#@LINE+3]]:17: error: parameter 2 ('deep') of kernel 'swapped(int, Derived)' has a different layout on host and device
+// CHECK: rejects.cu:[[#@LINE+3]]:17: error: 'deep.{{.*}}low' has a different layout on host and device, in parameter 2 of kernel 'swapped(int, Derived)'
 // CHECK: rejects.cu:[[#@LINE-6]]:{{.*}} note: on the host, 'deep.(base Base).pairs[0].low' is at offset 0
 // CHECK: rejects.cu:[[#@LINE-6]]:{{.*}} note: on the device, 'deep.(base Base).pairs[0].low' is at offset 4
 __global__ void swapped(int, Derived deep) {}
@@ -33,14 +33,14 @@ __global__ void swapped(int, Derived deep) {}
 struct Flags {
   unsigned first : HOST_ONLY(3) DEVICE_ONLY(4);
 };
-// CHECK: error: parameter 1 ('flags')
+// CHECK: error: 'flags.first' has a different layout
 // CHECK: note: on the host, 'flags.first' is bit-field, 3 bits
 __global__ void bits(Flags flags) {}
 
 struct Number {
   HOST_ONLY(int whole;) DEVICE_ONLY(float real;)
 };
-// CHECK: error: parameter 1 ('number')
+// CHECK: error: 'number.whole' has a different layout
 // CHECK: note: on the host, 'number.whole' (int, 4 bytes) is at offset 0
 // CHECK: note: on the device, 'number.real' (float, 4 bytes) is at offset 0
 __global__ void kinds(Number number) {}
@@ -50,7 +50,7 @@ struct Padded {
   int narrow;
   DEVICE_ONLY(int extra;)
 };
-// CHECK: error: parameter 1 ('padded')
+// CHECK: error: 'padded.extra' has a different layout
 // CHECK: note: on the host, there is no such member
 // CHECK: note: on the device, 'padded.extra' (int, 4 bytes) is at offset 12
 __global__ void inPadding(Padded padded) {}
