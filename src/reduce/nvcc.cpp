@@ -101,9 +101,10 @@ findNvccMismatch(const Words &command, process::Supervisor &supervisor, process:
     const nvcc::Sides &sides = result.sources.front();
     const nvcc::Unit &unit = listing.units[sides.unit];
     for (const auto [device, step] : llvm::zip(sides.devices, unit.devices)) {
-      NvccMismatch found{device.target, compare::findMismatches(sides.host, device.manifest)};
-      if (found.mismatches.empty())
+      NvccMismatch found{device.target, compareSides(sides.host, device.manifest), bare};
+      if (found.seen.mismatches.empty())
         continue;
+      found.command.push_back(source);
       KL_TRY(const process::Outcome forHost,
              preprocessFor(unit.frontEnd, listing, supervisor, scratch));
       KL_TRY(const process::Outcome forDevice, preprocessFor(step, listing, supervisor, scratch));
@@ -142,8 +143,9 @@ llvm::Expected<Observation> observeWithNvcc(Words command, const std::string &so
   if (result.sources.empty())
     return Observation{{}, {}, result.outcome.err + result.whyUnverified};
   const nvcc::Sides &sides = result.sources.front();
-  return Observation{compare::findMismatches(sides.host, sides.devices.front().manifest),
-                     result.outcome.status == 0 ? Words() : Words{kBrokenStubs}};
+  Observation seen = compareSides(sides.host, sides.devices.front().manifest);
+  seen.externals = result.outcome.status == 0 ? Words() : Words{kBrokenStubs};
+  return seen;
 }
 
 } // namespace kernlink::reduce

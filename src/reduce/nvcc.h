@@ -12,7 +12,9 @@ inline constexpr const char *kBrokenStubs = "(stubs)";
 /// The first source and target that have a mismatch.
 struct NvccMismatch {
   std::string target;
-  std::vector<compare::Mismatch> mismatches;
+  Observation seen;
+  /// What compiles that source, without an output.
+  Words command;
   /// The preprocessed sides, with their macros, and with the toolkit's headers as system headers.
   std::string host = {};
   std::string device = {};

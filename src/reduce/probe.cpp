@@ -1,7 +1,7 @@
 #include "reduce/probe.h"
 
-#include "launcher/compile/nvcc.h"
 #include "launcher/compile/pass.h"
+#include "launcher/compile/programs.h"
 #include "reduce/nvcc.h"
 #include "support/demangle.h"
 #include "support/error.h"
@@ -88,7 +88,12 @@ llvm::Expected<Observation> observe(const launcher::Job &host, const launcher::J
       return Observation{{}, {}, outcome.err};
     sides.push_back(std::move(*pass.answer));
   }
-  return Observation{compare::findMismatches(sides[0], sides[1]), std::move(sides[1].externals)};
+  return compareSides(std::move(sides[0]), std::move(sides[1]));
+}
+
+Observation compareSides(manifest::Manifest host, manifest::Manifest device) {
+  return {compare::findMismatches(host, device, /*comparesPointees=*/true), device.externals,
+          std::nullopt, std::move(host), std::move(device)};
 }
 
 llvm::StringRef firstError(llvm::StringRef diagnostics) {
@@ -100,7 +105,7 @@ llvm::StringRef firstError(llvm::StringRef diagnostics) {
 
 std::string signatureOf(const Mismatch &mismatch) {
   const std::vector<manifest::Site> &sites = mismatch.host.sites;
-  return format("{0}, {1}, {2}", kindOf(mismatch), mismatch.cause,
+  return format("{0}, {1}, {2}, {3}", kindOf(mismatch), mismatch.cause, mismatch.mayBeHarmless,
                 sites.empty() ? "" : sites.back().noun);
 }
 
@@ -142,7 +147,7 @@ llvm::Expected<Observation> Probe::observe(llvm::StringRef program,
     stream.clear_error();
     return fail("cannot write {0}: {1}", source.second, error.message());
   }
-  if (launcher::isNvcc(host))
+  if (launcher::identify(host.front()) == launcher::Program::Nvcc)
     return observeWithNvcc(host, source.second, supervisor);
   launcher::Job jobs[] = {{host}, {device}};
   for (launcher::Job &job : jobs)

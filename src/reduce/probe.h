@@ -12,7 +12,11 @@ struct Observation {
   Words externals;
   /// The compiler's complaint, if the program does not compile.
   std::optional<std::string> failure = {};
+  manifest::Manifest host = {};
+  manifest::Manifest device = {};
 };
+
+Observation compareSides(manifest::Manifest host, manifest::Manifest device);
 
 /// Compiles both sides without optimizing or assembling, and compares them. The jobs are observers.
 llvm::Expected<Observation> observe(const launcher::Job &host, const launcher::Job &device,

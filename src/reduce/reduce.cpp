@@ -2,6 +2,7 @@
 
 #include "launcher/compare/diagnostic.h"
 #include "process/slots.h"
+#include "reduce/command.h"
 #include "reduce/nvcc.h"
 #include "reduce/search.h"
 #include "support/error.h"
@@ -9,7 +10,6 @@
 #include "support/text.h"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Program.h>
 
 namespace kernlink::reduce {
 namespace {
@@ -55,12 +55,14 @@ llvm::Error describeResult(const Subject &subject, const std::string &program,
   const char *effect = llvm::is_contained(subject.probe.knownExternals, kBrokenStubs)
                            ? "is the one for it, though nvcc's stubs may not compile"
                            : "compiles it without complaint";
+  const char *origin = "";
+  if (subject.isWrittenAlone)
+    origin = "The class at fault was written anew from its layout, with a kernel that takes it.\n";
+  else if (subject.hasStandIn)
+    origin = "The kernel is a stand-in, which takes only the class that differs.\n";
   return print(format("Wrote {0}: {1}.\nThis command {2}:\n  {3}\n", printable(output),
                       sizeOf(program), effect, printable(shellLine(command))) +
-               renderMismatch(*mismatch, "error", subject.target, {}) +
-               (subject.hasStandIn ? "The kernel is a stand-in, which takes only the class that "
-                                     "differs.\n"
-                                   : ""));
+               renderMismatch(*mismatch, "error", subject.target, {}) + origin);
 }
 
 llvm::Expected<int> reduceToFile(const ReduceOptions &options) {
@@ -69,13 +71,18 @@ llvm::Expected<int> reduceToFile(const ReduceOptions &options) {
   limits.jobs = options.jobs ? options.jobs : std::min(process::availableCores(), kMaxDefaultJobs);
   if (options.timeoutSeconds != 0)
     limits.deadline = start + std::chrono::seconds(options.timeoutSeconds);
-  if (!llvm::sys::findProgramByName("cvise"))
-    return fail("reduce needs C-Vise, and there is no cvise on the PATH");
 
+  llvm::SmallString<256> folder;
+  KL_CHECK(llvm::errorCodeToError(llvm::sys::fs::current_path(folder)));
   process::Supervisor supervisor;
   KL_TRY(process::Scratch scratch, process::Scratch::create());
   KL_TRY(Subject subject, findSubject(options.command, supervisor, scratch));
-  KL_CHECK(checkOutputIsNoInput(options.output, subject));
+  // A wrapper may have moved us to another folder.
+  const std::string output =
+      llvm::sys::fs::equivalent(folder, ".") || options.output.starts_with("/")
+          ? options.output
+          : format("{0}/{1}", folder, options.output);
+  KL_CHECK(checkOutputIsNoInput(output, subject));
   llvm::errs() << "Keeping this mismatch: " << printable(subject.mismatch.headline.text) << '\n';
 
   if (!limits.deadline)
@@ -89,7 +96,7 @@ llvm::Expected<int> reduceToFile(const ReduceOptions &options) {
     const int64_t elapsed = (Clock::now() - start) / std::chrono::seconds(1);
     if (std::exchange(lastShown, elapsed) != elapsed)
       llvm::errs() << format("{0,5} s  {1}\n", elapsed, sizeOf(program));
-    return writeFiles({{options.output, program}});
+    return writeFiles({{output, program}});
   };
   KL_CHECK(keep(subject.probe.prelude + subject.body));
   KL_TRY(const bool isFinished, shrink(subject, limits, supervisor, keep));
@@ -98,13 +105,15 @@ llvm::Expected<int> reduceToFile(const ReduceOptions &options) {
   supervisor.forgetInterruption();
   if (!isFinished)
     llvm::errs() << (signal ? "Interrupted" : "Out of time") << "; keeping the smallest so far.\n";
-  KL_CHECK(describeResult(subject, result, options.output, supervisor));
+  KL_CHECK(describeResult(subject, result, output, supervisor));
   return signal ? 128 + signal : kExitOk;
 }
 
 } // namespace
 
 int runReduce(const ReduceOptions &options) {
+  if (options.recordsCall)
+    return recordCall(options.output, options.command);
   if (!options.probeFolder.empty())
     return runProbe(options.probeFolder, options.command.front());
   return exitCodeOf(reduceToFile(options));

@@ -14,6 +14,8 @@ struct ReduceOptions {
   unsigned jobs = 0;
   /// Set when C-Vise calls us back to test a candidate, which `command` then names.
   std::string probeFolder;
+  /// Set when a wrapper's compiler is replaced by us, to write its command to `output`.
+  bool recordsCall = false;
 };
 
 /// `kernlink reduce`. Returns the exit code.

@@ -15,6 +15,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -79,7 +80,12 @@ public:
         supervisor(supervisor), onProgress(onProgress) {}
 
   llvm::Expected<bool> run() {
-    KL_CHECK(startFromSlice());
+    if (subject.isWrittenAlone && isSmall())
+      return true;
+    if (!llvm::sys::findProgramByName("cvise"))
+      return fail("to go further, reduce needs C-Vise, and there is no cvise on the PATH");
+    if (!subject.isWrittenAlone)
+      KL_CHECK(startFromSlice());
     // A round that gains little is not worth another.
     for (size_t before = SIZE_MAX; !mustStop() && body.size() < before - (before / 4);) {
       before = body.size();
@@ -105,10 +111,12 @@ private:
     return supervisor.interruption() || (limits.deadline && Clock::now() >= *limits.deadline);
   }
 
+  bool isSmall() const {
+    return static_cast<size_t>(llvm::count(probe.prelude + body, '\n')) <= kSmallLines;
+  }
+
   bool mustStop() {
-    return isCutShort() ||
-           (limits.polishUntil && Clock::now() >= *limits.polishUntil &&
-            static_cast<size_t>(llvm::count(probe.prelude + body, '\n')) <= kSmallLines);
+    return isCutShort() || (limits.polishUntil && Clock::now() >= *limits.polishUntil && isSmall());
   }
 
   /// Adopts the first slice that passes, with the fewest headers that it passes with.

@@ -1,8 +1,10 @@
 #include "reduce/subject.h"
 
 #include "launcher/compile/gpu_sources.h"
-#include "launcher/compile/nvcc.h"
 #include "launcher/compile/pass.h"
+#include "launcher/compile/programs.h"
+#include "reduce/alone.h"
+#include "reduce/command.h"
 #include "reduce/merge.h"
 #include "reduce/nvcc.h"
 #include "support/error.h"
@@ -10,10 +12,8 @@
 #include "support/output_file.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
 #include <llvm/Support/Regex.h>
 
 namespace kernlink::reduce {
@@ -30,17 +30,32 @@ struct Sides {
   std::string target;
   std::string host;
   std::string device;
-  /// The mismatch to keep. A pair of files has none until they are merged.
-  std::string signature = {};
+  /// A pair of files has no mismatches until they are merged.
+  Observation seen = {};
   /// Where nvcc's host compiler finds headers. Clang's jobs say so themselves.
   std::vector<std::string> searchPath = {};
+  /// nvcc's command for this source alone.
+  Words command = {};
+
+  StringRef deviceMacro() const {
+    return language == "cuda" ? "__CUDA_ARCH__" : "__HIP_DEVICE_COMPILE__";
+  }
 };
 
-bool isPreprocessed(StringRef path) { return path.ends_with(".cui") || path.ends_with(".hipi"); }
+/// What a kernel needs, where HIP's headers are not at hand.
+constexpr const char *kBareHip = R"(#define __global__ __attribute__((global))
+struct dim3 { unsigned x, y, z; };
+extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
+)";
+
+/// The classes to try alone, from the innermost.
+constexpr size_t kMaxCulprits = 2;
 
 /// What must be rejected matters more than what can be repaired.
 const compare::Mismatch &worstOf(const std::vector<compare::Mismatch> &mismatches) {
-  return *std::ranges::min_element(mismatches, {}, &compare::Mismatch::isRepairable);
+  return *std::ranges::min_element(mismatches, {}, [](const compare::Mismatch &mismatch) {
+    return std::pair(mismatch.isRepairable(), mismatch.mayBeHarmless);
+  });
 }
 
 /// The command without its sources, its outputs, and the headers that preprocessing has inlined.
@@ -72,27 +87,22 @@ public:
   SubjectFinder(process::Supervisor &supervisor, process::Scratch &scratch)
       : supervisor(supervisor), scratch(scratch) {}
 
-  llvm::Expected<Subject> find(Words command) {
-    while (command.size() > 1 && llvm::is_contained({"kernlink-cc", "ccache", "sccache"},
-                                                    llvm::sys::path::filename(command[0])))
-      command.erase(command.begin());
-    const std::string versioned = format("clang++-{0}", LLVM_VERSION_MAJOR);
-    const std::string clang = llvm::sys::findProgramByName(versioned) ? versioned : "clang++";
-    if (isPreprocessed(command.front()))
-      command.insert(command.begin(), clang);
-    isForNvcc = launcher::isNvcc({command.front()});
+  llvm::Expected<Subject> find(const Words &given) {
+    KL_TRY(const Words command, compilerCommand(given, supervisor, scratch));
+    isForNvcc = launcher::identify(command.front()) == launcher::Program::Nvcc;
     if (!isForNvcc && !llvm::sys::fs::exists(launcher::pluginPath()))
       return fail("reduce needs the Clang plugin, and there is none at {0}",
                   launcher::pluginPath());
-    command = launcher::expandOptionsFiles(command);
     const std::vector<std::string> sources = launcher::gpuSources(command);
     if (sources.empty())
       return fail("the command names no CUDA or HIP source");
-    KL_TRY(const Sides sides, isForNvcc                               ? preprocessWithNvcc(command)
-                              : llvm::any_of(sources, isPreprocessed) ? readPair(sources)
-                                                                      : preprocess(command));
-    KL_TRY(Subject subject, merge(sides, isForNvcc ? command : withoutFiles(command)));
-    llvm::append_range(subject.inputs, sources);
+    KL_TRY(Sides sides, isForNvcc                               ? preprocessWithNvcc(command)
+                        : llvm::any_of(sources, isPreprocessed) ? readPair(sources)
+                                                                : preprocess(command));
+    KL_TRY(Subject subject, smallestStart(sides, isForNvcc ? command : withoutFiles(command)));
+    subject.inputs = sources;
+    for (const StringRef text : {StringRef(sides.host), StringRef(sides.device)})
+      llvm::append_range(subject.inputs, readWhole(text).files);
     subject.parseTime = parseTime;
     return subject;
   }
@@ -157,8 +167,7 @@ private:
           return fail("{0} does not compile: {1}", unit.source, firstError(*seen.failure));
         if (seen.mismatches.empty())
           continue;
-        Sides sides{host.language().str(), device.target().str(), "", "",
-                    signatureOf(worstOf(seen.mismatches))};
+        Sides sides{host.language().str(), device.target().str(), "", "", std::move(seen)};
         KL_TRY(sides.host, preprocessed(host));
         KL_TRY(sides.device, preprocessed(device));
         return sides;
@@ -173,12 +182,8 @@ private:
     parseTime = process::Clock::now() - start;
     if (!found)
       return fail(kNoMismatch);
-    return Sides{"cuda",
-                 found->target,
-                 found->host,
-                 found->device,
-                 signatureOf(worstOf(found->mismatches)),
-                 found->searchPath};
+    return Sides{"cuda",      found->target,     found->host,   found->device,
+                 found->seen, found->searchPath, found->command};
   }
 
   /// A subject without a program yet.
@@ -210,9 +215,58 @@ private:
     return subject;
   }
 
+  llvm::Expected<Subject> smallestStart(Sides &sides, const Words &command) {
+    std::optional<Subject> merged;
+    if (sides.seen.mismatches.empty())
+      KL_CHECK(merge(sides, command).moveInto(merged));
+    KL_TRY(std::optional<Subject> alone, writeAlone(sides, command));
+    if (alone || merged)
+      return std::move(alone ? *alone : *merged);
+    return merge(sides, command);
+  }
+
+  llvm::Expected<std::vector<std::string>> programsFor(Culprit culprit, const Sides &sides) {
+    if (!isMovedByNvcc(culprit.onDevice, sides.seen.device.layouts))
+      return std::vector{aloneFromBothSides(culprit, sides.seen, sides.deviceMacro())};
+    KL_TRY(const std::optional<DeclaredClass> declared,
+           findDeclaredClass(sides.seen.host.layouts[culprit.onHost], sides.command, sides.host,
+                             supervisor, scratch));
+    return declared ? aloneAsDeclared(*declared, sides.host) : std::vector<std::string>();
+  }
+
+  /// The class at fault by itself, if that shows the same mismatch.
+  llvm::Expected<std::optional<Subject>> writeAlone(const Sides &sides, const Words &command) {
+    const compare::Mismatch &wanted = worstOf(sides.seen.mismatches);
+    const std::vector<Culprit> culprits = culpritsOf(wanted, sides.seen);
+    if (culprits.empty())
+      return std::nullopt;
+    KL_TRY(Subject subject, prepare(sides, command, /*isSelfContained=*/false));
+    subject.isWrittenAlone = true;
+    const Words preludes =
+        sides.language == "hip" ? Words{kBareHip, "#include <hip/hip_runtime.h>\n"} : Words{""};
+    for (const Culprit culprit : llvm::ArrayRef(culprits).take_front(kMaxCulprits)) {
+      KL_TRY(const Words programs, programsFor(culprit, sides));
+      for (const std::string &program : programs) {
+        for (const std::string &prelude : preludes) {
+          KL_TRY(const Observation seen, subject.probe.observe(prelude + program, supervisor));
+          if (seen.mismatches.size() != 1 || seen.mismatches.front().cause != wanted.cause)
+            continue;
+          subject.probe.prelude = prelude;
+          subject.body = program;
+          subject.mismatch = wanted;
+          subject.probe.aimAt(seen.mismatches.front(), seen);
+          return subject;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
   /// Tries the ways of merging, from the smallest result to the most faithful.
-  llvm::Expected<Subject> merge(const Sides &sides, const Words &command) {
-    const StringRef macro = sides.language == "cuda" ? "__CUDA_ARCH__" : "__HIP_DEVICE_COMPILE__";
+  llvm::Expected<Subject> merge(Sides &sides, const Words &command) {
+    const StringRef macro = sides.deviceMacro();
+    const std::string signature =
+        sides.seen.mismatches.empty() ? "" : signatureOf(worstOf(sides.seen.mismatches));
     bool compiles = false;
     std::string obstacle;
     for (const bool isSelfContained : {false, true}) {
@@ -226,37 +280,36 @@ private:
       };
       const SideText host = read(sides.host, subject.probe.host);
       const SideText device = read(sides.device, subject.probe.device);
-      llvm::append_range(subject.inputs, llvm::concat<const std::string>(host.files, device.files));
       subject.probe.prelude = mergeSides(host.prelude, device.prelude, macro, Grain::Lines);
 
       for (const Grain grain : {Grain::Tokens, Grain::Lines}) {
         // Merging by lines can make a mismatch, so it needs a known one to be held against.
-        if (grain == Grain::Lines && sides.signature.empty())
+        if (grain == Grain::Lines && signature.empty())
           continue;
         subject.body = mergeSides(host.body, device.body, macro, grain);
         const process::Clock::time_point start = process::Clock::now();
         KL_TRY(const Observation seen,
                subject.probe.observe(subject.probe.prelude + subject.body, supervisor));
-        if (sides.signature.empty())
+        if (signature.empty())
           parseTime = process::Clock::now() - start;
         compiles |= !seen.failure;
         obstacle = firstError(seen.failure.value_or(""));
         if (seen.mismatches.empty())
           continue;
         const std::string wanted =
-            sides.signature.empty() ? signatureOf(worstOf(seen.mismatches)) : sides.signature;
+            signature.empty() ? signatureOf(worstOf(seen.mismatches)) : signature;
         const auto found = std::ranges::find(seen.mismatches, wanted, signatureOf);
         if (found == seen.mismatches.end())
           continue;
         subject.mismatch = *found;
         subject.probe.aimAt(*found, seen);
+        sides.seen = seen;
         return subject;
       }
     }
     if (!compiles)
       return fail("the two sides do not compile as one file: {0}", obstacle);
-    return fail(sides.signature.empty() ? kNoMismatch
-                                        : "the mismatch does not survive preprocessing");
+    return fail(signature.empty() ? kNoMismatch : "the mismatch does not survive preprocessing");
   }
 
   process::Supervisor &supervisor;

@@ -18,6 +18,8 @@ struct Subject {
   /// How long both sides of the original took to parse, which is less than one compile.
   process::Clock::duration parseTime = {};
   bool hasStandIn = false;
+  /// The program is no part of the source, but was written from the layouts of the class at fault.
+  bool isWrittenAlone = false;
 };
 
 /// `command` compiles a source, or names the two files that -save-temps left, with or without a

@@ -22,9 +22,11 @@ void addReduceCommand(CLI::App &app, Request &request) {
       ->option_text("N")
       ->check(CLI::Range(1, 1024));
   command->add_option("--probe", options->probeFolder)->group("");
+  command->add_flag("--record", options->recordsCall)->group("");
   command
-      ->add_option("command", options->command,
-                   "After --: a Clang or nvcc command, or Clang's on the two files of -save-temps")
+      ->add_option(
+          "command", options->command,
+          "After --: a command as for kernlink-cc, or Clang's on the two files of -save-temps")
       ->required();
   command->callback([options, &request] { request = *options; });
 }
