@@ -53,6 +53,8 @@ def main() -> None:
             seeds.append(("kpack", KPACK_REFERENCE + data))
         if path.suffix == ".h" and data.startswith(b"#"):
             seeds.append(("bind", data))
+        if path.suffix == ".ttgir" and path.with_suffix(".json").exists():
+            seeds.append(("bind", path.with_suffix(".json").read_bytes()[:MAX_BYTES] + b"\n" + data))
         if path.suffix in (".cu", ".cui", ".hipi", ".d"):
             seeds.append(("source", data + b"\0" + data))
         for target, piece in seeds:

@@ -60,6 +60,7 @@ function(kernlink_bind target)
   set(modules)
   foreach(file IN LISTS arg_KERNELS)
     _kernlink_locate(file)
+    string(REGEX REPLACE "/$" "" file "${file}")
     cmake_path(GET file STEM module)
     if(arg_NAME)
       set(module "${arg_NAME}")
@@ -73,6 +74,7 @@ function(kernlink_bind target)
   file(MAKE_DIRECTORY "${folder}/kernlink")
   foreach(module IN LISTS modules)
     set(images)
+    set(contents)
     foreach(file IN LISTS "files_of_${module}")
       _kernlink_runtime_of("${file}" "${arg_GPUS}" runtime)
       _kernlink_link_runtime(${target} ${runtime} ${api})
@@ -83,6 +85,12 @@ function(kernlink_bind target)
       else()
         list(APPEND images "${file}")
       endif()
+      # A folder of Triton's that the build makes is itself the output of a command.
+      get_source_file_property(is_generated "${file}" GENERATED)
+      if(IS_DIRECTORY "${file}" AND NOT is_generated)
+        file(GLOB_RECURSE found CONFIGURE_DEPENDS "${file}/*.cubin" "${file}/*.hsaco" "${file}/*.json")
+        list(APPEND contents ${found})
+      endif()
     endforeach()
 
     # The header is only a byproduct, and keeps its time stamp, so that callers are not rebuilt.
@@ -91,7 +99,7 @@ function(kernlink_bind target)
       OUTPUT "${prefix}.${extension}"
       BYPRODUCTS "${prefix}.h"
       COMMAND kernlink::kernlink bind ${images} -o "${prefix}" ${options}
-      DEPENDS kernlink::kernlink ${images} ${headers}
+      DEPENDS kernlink::kernlink ${images} ${contents} ${headers}
       COMMENT "Binding kernlink/${module}.h"
       VERBATIM)
     target_sources(${target} PRIVATE "${prefix}.${extension}")

@@ -3,9 +3,10 @@ kernlink_library(
   SOURCES bind.cpp cpp_text.cpp read/c_types.cpp read/declarations.cpp read/header_tokens.cpp
           read/image_details.cpp read/interface.cpp read/library_types.cpp read/module.cpp
           read/public_names.cpp read/spelling.cpp read/symbol.cpp read/system_symbols.cpp
+          triton/cache.cpp triton/rows.cpp triton/signature.cpp triton/variants.cpp
           write/backend.cpp write/c_writer.cpp write/embedding.cpp write/header_writer.cpp
           write/kernel_text.cpp write/launch_text.cpp write/loading_text.cpp write/runtime_text.cpp
-          write/source_writer.cpp write/stub_writer.cpp
+          write/preset_text.cpp write/source_writer.cpp write/stub_writer.cpp
   LINK kernlink_packing)
 
 # The C library's symbols are listed now, because a static kernlink cannot ask the loader for them.

@@ -2,6 +2,7 @@
 
 #include "bind/cpp_text.h"
 #include "bind/read/public_names.h"
+#include "bind/triton/rows.h"
 #include "bind/write/writers.h"
 #include "support/error.h"
 #include "support/input_file.h"
@@ -100,7 +101,26 @@ llvm::Error refuseToOverwriteInputs(const Options &options, llvm::ArrayRef<Outpu
 
 bool fileHolds(const OutputFile &file) { return readFileOrNothing(file.path) == file.contents; }
 
-llvm::Error bindFiles(const Options &options) {
+Generated writeBoth(const Interface &interface, llvm::ArrayRef<Module> modules, Naming naming) {
+  naming.privateNamespace = format("kernlink_{0:x-16}", interfaceHash(interface, naming));
+  return {writeHeader(interface, naming), writeSource(interface, modules, naming), interface.notes};
+}
+
+llvm::Expected<Generated> generateFromFolders(const Options &options) {
+  std::vector<triton::Compiled> compiles;
+  for (const std::string &input : options.images) {
+    if (!triton::namesFolder(input))
+      return fail("{0} is not a folder; bind images and Triton's folders to different prefixes",
+                  input);
+    KL_TRY(std::vector<triton::Compiled> found, triton::readCache(input));
+    std::ranges::move(found, std::back_inserter(compiles));
+  }
+  if (!options.headers.empty())
+    return fail("--header is of no use with Triton's folders, which have the types");
+  return generateForTriton(std::move(compiles), options);
+}
+
+llvm::Expected<Generated> generateFromImages(const Options &options) {
   std::deque<std::string> buffers;
   std::vector<Input> inputs;
   llvm::Error errors = llvm::Error::success();
@@ -112,8 +132,13 @@ llvm::Error bindFiles(const Options &options) {
   }
   if (errors)
     return llvm::joinErrors(std::move(errors), checkInputs(inputs));
+  return generate(inputs, options);
+}
 
-  KL_TRY(const Generated generated, generate(inputs, options));
+llvm::Error bindFiles(const Options &options) {
+  KL_TRY(const Generated generated, llvm::any_of(options.images, triton::namesFolder)
+                                        ? generateFromFolders(options)
+                                        : generateFromImages(options));
   const std::string sourcePath = options.prefix + (options.language == Language::C ? ".c" : ".cpp");
   const std::string headerPath = options.prefix + ".h";
   std::vector<OutputFile> outputs{{sourcePath, generated.source}, {headerPath, generated.header}};
@@ -133,9 +158,15 @@ llvm::Expected<Generated> generate(llvm::ArrayRef<Input> inputs, const Options &
   KL_TRY(const Module module, readModule(inputs));
   KL_TRY(const Declarations declared, readDeclarations(options));
   KL_TRY(const Interface interface, describeInterface(module, declared, options));
-  naming.privateNamespace = format("kernlink_{0:x-16}", interfaceHash(interface, naming));
-  return Generated{writeHeader(interface, naming), writeSource(interface, module, naming),
-                   interface.notes};
+  return writeBoth(interface, module, std::move(naming));
+}
+
+llvm::Expected<Generated> generateForTriton(std::vector<triton::Compiled> compiles,
+                                            const Options &options) {
+  KL_TRY(Naming naming, chooseNaming(options));
+  KL_TRY(const triton::Bound bound,
+         triton::bindVariants(triton::variantsOf(std::move(compiles)), options));
+  return writeBoth(bound.interface, bound.modules, std::move(naming));
 }
 
 int run(const Options &options) {

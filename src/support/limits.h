@@ -49,6 +49,8 @@ inline constexpr uint64_t kMaxManifestBytes = 16 * kMiB;
 inline constexpr int kMaxManifestDepth = 64;
 inline constexpr unsigned kMaxManifests = 1024;
 inline constexpr unsigned kMaxIndexDepth = 8;
+/// Lists and objects in the metadata of one Triton kernel, and so their depth.
+inline constexpr uint64_t kMaxTritonMetadataBrackets = 1024;
 /// Parts of paths that are looked up in one package.
 inline constexpr uint64_t kMaxLookupSteps = 64 * kMaxPackageEntries;
 /// Places in one section that look like the start of images and are not. Each can cost a walk over

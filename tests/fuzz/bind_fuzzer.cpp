@@ -1,6 +1,7 @@
 // Binds arbitrary bytes, and aborts if text from the input reaches the output as anything but a
 // name, a string or a comment. To get past the readers quickly, an input that starts with "_Z" is
-// taken as a kernel's name, and one that starts with "#" as a header.
+// taken as a kernel's name, and one that starts with "#" as a header. One that starts with "{" is
+// Triton's metadata, and from its second line on the IR.
 #include "bind/bind.h"
 #include "bind/read/symbol.h"
 #include "fuzz.h"
@@ -86,11 +87,12 @@ void checkGenerated(llvm::StringRef text) {
   requireOfLine(open.empty(), "an unclosed bracket", open);
 }
 
-void bindAndCheck(llvm::StringRef image, bind::Options options) {
+template <class Generate>
+void checkEachLanguage(size_t seed, bind::Options options, Generate generate) {
   for (const bind::Language language : {bind::Language::Cpp, bind::Language::C}) {
     options.language = language;
-    options.api = image.size() % 2 == 0 ? bind::Api::Runtime : bind::Api::Driver;
-    const auto generated = llvm::expectedToOptional(bind::generate({{"input", image}}, options));
+    options.api = seed % 2 == 0 ? bind::Api::Runtime : bind::Api::Driver;
+    const auto generated = llvm::expectedToOptional(generate(options));
     if (!generated)
       continue;
     // The header's opening is fixed text, and the source ends with the image as numbers.
@@ -99,11 +101,32 @@ void bindAndCheck(llvm::StringRef image, bind::Options options) {
   }
 }
 
+void bindAndCheck(llvm::StringRef image, const bind::Options &options) {
+  checkEachLanguage(image.size(), options, [&](const bind::Options &each) {
+    return bind::generate({{"input", image}}, each);
+  });
+}
+
 std::string ptxWith(llvm::StringRef name, size_t parameterCount) {
   const std::vector<std::string> parameters(parameterCount, ".param .u64 p");
   return kernlink::format(".version 8.0\n.target sm_80\n.global .u32 v;\n"
                           ".visible .entry {0}({1}) {{ ret; }\n",
                           name, llvm::join(parameters, ", "));
+}
+
+void bindTritonAndCheck(llvm::StringRef input, const bind::Options &options) {
+  const auto [metadata, ir] = input.split('\n');
+  auto compiled = llvm::expectedToOptional(bind::triton::parseCompiled(metadata, ir));
+  if (!compiled)
+    return;
+  compiled->label = std::exchange(compiled->name, "k");
+  compiled->image = ptxWith("k", compiled->arguments.size() + 2);
+  bind::triton::Compiled variant = *compiled;
+  variant.target += "a";
+  ++variant.settings.sharedBytes;
+  checkEachLanguage(input.size(), options, [&](const bind::Options &each) {
+    return bind::generateForTriton({*compiled, variant}, each);
+  });
 }
 
 } // namespace
@@ -114,6 +137,8 @@ void bindTarget(ByteView bytes) {
   if (input.starts_with("_Z")) {
     const bind::Symbol symbol = bind::parseSymbol(input);
     bindAndCheck(ptxWith(input, symbol.parameters ? symbol.parameters->size() : 0), options);
+  } else if (input.starts_with("{")) {
+    bindTritonAndCheck(input, options);
   } else if (input.starts_with("#")) {
     llvm::SmallString<128> path;
     llvm::sys::fs::createUniquePath("kernlink-%%%%%%%%.h", path, /*MakeAbsolute=*/true);

@@ -22,6 +22,20 @@ struct BoundParameter {
   CType cType = {};
   bool isHeldByKind = false; ///< `heldType` does not come from the image, so its kind may differ.
   model::ParameterKind kind = model::ParameterKind::Unknown; ///< In the image.
+
+  // What only Triton's folders tell.
+  std::string name = {};
+  uint32_t divisor = 1;        ///< The kernel was compiled for multiples of this.
+  bool isRequired = false;     ///< It may not be null.
+  bool isSuppliedNull = false; ///< The caller does not give it.
+};
+
+/// What a Triton kernel is launched with, beside its bounds. Its grid counts clusters.
+struct Preset {
+  uint32_t sharedBytes = 0;
+  bool isCooperative = false;
+  bool isDependent = false;
+  std::vector<std::string> origins = {}; ///< For the reader of the header.
 };
 
 /// Where a kernel or variable stands in the generated namespace.
@@ -40,6 +54,9 @@ struct BoundKernel {
   std::string declaration = {}; ///< How to name the header's declaration, if it is used: "::k".
 
   model::LaunchBounds bounds = {};
+  std::optional<Preset> preset = {};
+  /// The image set that holds it. Kernels are in the order of these, and variables in the first.
+  size_t module = 0;
 
   PublicName launch = {};
   std::map<Helper, std::string> helperNames = {};

@@ -98,7 +98,8 @@ llvm::Error keepOneImagePerTarget(std::vector<LoadedImage> &images) {
                   a.origin, b.origin);
     if (a.image.target == b.image.target && a.contents != b.contents)
       return fail("{0} and {1} disagree: they are different images for one target, and a driver "
-                  "loads only one; bind each to a prefix of its own",
+                  "loads only one; bind each to a prefix of its own with --no-stubs, or give the "
+                  "folders if they are Triton's",
                   a.origin, b.origin);
   }
   const auto haveOneTarget = [](const LoadedImage &a, const LoadedImage &b) {

@@ -99,7 +99,8 @@ std::vector<Request> requestKernelNames(std::vector<BoundKernel> &kernels) {
     // The types that a header gives an `extern "C"` kernel might equal another overload's.
     const bool isC = !symbol.parameters;
     requests.push_back({&symbol, familyName(kernel),
-                        (isC ? "C " + kernel.deviceName : "kernel " + familyName(kernel)),
+                        (isC ? format("C {0} {1}", kernel.deviceName, kernel.module)
+                             : "kernel " + familyName(kernel)),
                         &kernel.launch});
   }
   return requests;
@@ -119,7 +120,8 @@ std::vector<Request> requestCNames(Interface &interface) {
     std::string name = flatName(kernel.symbol);
     if (overloads.lookup(name) > 1 && !kernel.symbol.parameterText.empty())
       name += " " + kernel.symbol.parameterText;
-    requests.push_back({&global, name, kernel.deviceName, &kernel.launch});
+    requests.push_back(
+        {&global, name, format("{0} {1}", kernel.deviceName, kernel.module), &kernel.launch});
   }
   for (BoundVariable &variable : interface.variables)
     requests.push_back(

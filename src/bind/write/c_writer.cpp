@@ -73,7 +73,7 @@ std::string cDeclarations(const Interface &interface, const Naming &naming) {
       text += "#include " + header + "\n";
   text += kCOpening;
   for (const auto &[index, kernel] : llvm::enumerate(interface.kernels)) {
-    text += "\n// " + titleOf(kernel) + "\n";
+    text += commentOn(kernel);
     for (const Function &function : functionsOf(interface, naming, index))
       text += function.head + ";\n";
     const std::string needs = cName(naming, kernel.helperNames.at(Helper::Needs));

@@ -3,6 +3,7 @@
 #include "bind/write/c_writer.h"
 #include "bind/write/kernel_text.h"
 #include "bind/write/launch_text.h"
+#include "bind/write/preset_text.h"
 #include "bind/write/runtime_text.h"
 #include "bind/write/writers.h"
 #include "support/error.h"
@@ -17,7 +18,7 @@ namespace {
 constexpr llvm::StringLiteral kHeaderOpening = R"(// Written by `kernlink bind`. Do not edit.
 //
 // Each kernel has, {0} at the end of this file:
-//   NAME(grid, block, sharedBytes, stream, arguments...)    launches it, and returns the error
+//   {1,-56}launches it, and returns the error
 //   NAME_launch(launch, arguments...)                       the same, as a KernlinkLaunch says
 //   NAME_add_node(&node, graph, after, afterCount, launch, arguments...)
 //   NAME_update_node(exec, node, launch, arguments...)      without `exec`, in the node's own graph
@@ -159,12 +160,14 @@ private:
 
   void writeKernel(const BoundKernel &kernel, size_t index) {
     enter(kernel.launch.scopes);
-    text += "\n// " + titleOf(kernel) + "\n" + parameterChecks(kernel, Language::Cpp);
+    text += commentOn(kernel) + parameterChecks(kernel, Language::Cpp);
     // They are `static` because the default stream is a choice of each source file.
     for (const Function &function : functionsOf(interface, naming, index))
       text += format("{0}static inline {1} {2}\n",
                      templateHead(kernel, function.takesArguments && kernel.deducesArguments),
                      function.head, function.body);
+    if (kernel.preset)
+      text += conversionGuards(interface, kernel);
     text += format("{0}static constexpr ::KernlinkNeeds {1}({2}) {{ return {3}; }\n",
                    templateHead(kernel, /*hasDefaults=*/false),
                    kernel.helperNames.at(Helper::Needs), kernel.overloadChoice(), needsOf(kernel));
@@ -205,7 +208,11 @@ private:
 std::string writeHeader(const Interface &interface, const Naming &naming) {
   const std::string where = interface.isC() ? "with " + cName(naming, "") + " before each name,"
                                             : "in namespace " + naming.publicNamespace;
-  return format(kHeaderOpening.data(), where) + supportCode(interface) + kQuietWarnings.str() +
+  const bool hasPresets = !interface.kernels.empty() && interface.kernels.front().preset;
+  const std::string call =
+      format("NAME(grid, {0}stream, arguments...)", hasPresets ? "" : "block, sharedBytes, ");
+  return format(kHeaderOpening.data(), where, call) + supportCode(interface) +
+         kQuietWarnings.str() +
          (interface.isC() ? cDeclarations(interface, naming)
                           : HeaderWriter(interface, naming).write()) +
          kHeaderClosing.str();

@@ -2,6 +2,7 @@
 
 #include "bind/cpp_text.h"
 #include "bind/write/backend.h"
+#include "bind/write/preset_text.h"
 #include "bind/write/runtime_text.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -52,12 +53,17 @@ std::optional<KindRule> kindRuleOf(const BoundParameter &parameter) {
 /// The kernel's own parameters, each after a comma, and the array of their addresses.
 std::pair<std::string, std::string> argumentsOf(const BoundKernel &kernel, bool isC) {
   std::string parameters;
+  std::string locals;
   std::string addresses;
   for (const auto &[at, parameter] : llvm::enumerate(kernel.parameters)) {
-    const std::string name = format("a{0}", at + 1);
-    if (isC && parameter.cType.code.empty()) {
-      parameters += format(",\n    const void *pointerTo{0}Bytes_{1}", parameter.size, name);
-      addresses += format("pointerTo{0}Bytes_{1}, ", parameter.size, name);
+    std::string name = parameter.name.empty() ? format("a{0}", at + 1) : parameter.name;
+    if (parameter.isSuppliedNull) {
+      locals += "  const void *" + name + " = KERNLINK_NULL;\n";
+      addresses += "&" + name + ", ";
+    } else if (isC && parameter.cType.code.empty()) {
+      name = format("pointerTo{0}Bytes_{1}", parameter.size, name);
+      parameters += ",\n    const void *" + name;
+      addresses += name + ", ";
     } else if (!isC && parameter.isClass) {
       parameters += format(",\n    const {0} &{1}", parameter.type, name);
       addresses += "__builtin_addressof(" + name + "), ";
@@ -66,7 +72,7 @@ std::pair<std::string, std::string> argumentsOf(const BoundKernel &kernel, bool 
       addresses += "&" + name + ", ";
     }
   }
-  return {parameters, "  const void *arguments[] = {" + addresses + "KERNLINK_NULL};\n"};
+  return {parameters, locals + "  const void *arguments[] = {" + addresses + "KERNLINK_NULL};\n"};
 }
 
 } // namespace
@@ -84,6 +90,20 @@ std::string titleOf(const BoundKernel &kernel) {
       symbol.qualifiedName() + symbol.templateArgumentText + "(" + parameters + ")";
   // It is repeated for each parameter, and a template's can run to many kilobytes.
   return escaped(title.size() > kMaxTitleLength ? title.substr(0, kMaxTitleLength) + "..." : title);
+}
+
+std::string commentOn(const BoundKernel &kernel) {
+  if (!kernel.preset)
+    return "\n// " + titleOf(kernel) + "\n";
+  std::string text = format("\n// Triton's {0}, with {1} and {2} of shared memory.\n",
+                            escaped(kernel.deviceName), counted(kernel.bounds.maxThreads, "thread"),
+                            counted(kernel.preset->sharedBytes, "byte"));
+  for (const std::string &origin : kernel.preset->origins)
+    text += "// For " + escaped(origin) + ".\n";
+  for (const BoundParameter &parameter : kernel.parameters)
+    if (!parameter.isSuppliedNull)
+      text += "//   " + escaped(parameter.text) + "\n";
+  return text;
 }
 
 std::string nameOf(const BoundVariable &variable) {
@@ -141,28 +161,39 @@ std::vector<Function> functionsOf(const Interface &interface, const Naming &nami
   const std::string error = global(backend.error);
   const std::string node = global(backend.node);
   const std::string launch = "const " + global(isC ? "KernlinkLaunch *" : "KernlinkLaunch &");
-  const std::string launchAddress = isC ? "launch" : "&launch";
+  const std::string launchAddress = kernel.preset ? "&filled" : isC ? "launch" : "&launch";
+  const std::string stream = forVendor("gpuStream_t stream", interface.vendor);
   const auto [parameters, array] = argumentsOf(kernel, isC);
+  const auto fill = [&](const std::string &given, bool isNode) {
+    return kernel.preset ? presetStatements(interface, kernel, given, isNode) : "";
+  };
+  const std::string given = isC ? "*launch" : "launch";
 
   std::vector<Function> functions;
-  const auto add = [&](const std::string &name, const std::string &leading, const char *callee,
-                       const std::string &passed) {
+  const auto add = [&](const std::string &name, const std::string &leading,
+                       const std::string &opening, const char *callee, const std::string &passed) {
     functions.push_back({format("{0} {1}({2}{3})", error, named(name), leading, parameters),
-                         format("{{\n{0}  return {1}{2}({3}, {4}, arguments);\n}", array, space,
-                                callee, which, passed)});
+                         format("{{\n{0}  return {1}{2}({3}, {4}, arguments);\n}", opening + array,
+                                space, callee, which, passed)});
   };
-  add(kernel.launch.name,
-      format("dim3 grid, dim3 block, {0} sharedBytes, {1} stream", global("size_t"),
-             forVendor("gpuStream_t", interface.vendor)),
-      "kernlinkLaunchPlain", "grid, block, sharedBytes, stream");
-  add(kernel.helperNames.at(Helper::Launch), launch + "launch", "kernlinkLaunch", launchAddress);
+  if (kernel.preset)
+    add(kernel.launch.name, "dim3 grid, " + stream,
+        fill("{grid, {0, 0, 0}, 0, stream, {0, 0, 0}, false, false}", /*isNode=*/false),
+        "kernlinkLaunch", launchAddress);
+  else
+    add(kernel.launch.name,
+        format("dim3 grid, dim3 block, {0} sharedBytes, {1}", global("size_t"), stream), "",
+        "kernlinkLaunchPlain", "grid, block, sharedBytes, stream");
+  add(kernel.helperNames.at(Helper::Launch), launch + "launch", fill(given, /*isNode=*/false),
+      "kernlinkLaunch", launchAddress);
   add(kernel.helperNames.at(Helper::AddNode),
       format("{0} *node, {1} graph,\n    const {0} *after, {2} afterCount, {3}launch", node,
              global(backend.graph), global("size_t"), launch),
-      "kernlinkAddNode", "node, graph, after, afterCount, " + launchAddress);
+      fill(given, /*isNode=*/true), "kernlinkAddNode",
+      "node, graph, after, afterCount, " + launchAddress);
   add(kernel.helperNames.at(Helper::UpdateNode),
       format("{0} exec, {1} node,\n    {2}launch", global(backend.graphExec), node, launch),
-      "kernlinkUpdateNode", "exec, node, " + launchAddress);
+      fill(given, /*isNode=*/true), "kernlinkUpdateNode", "exec, node, " + launchAddress);
 
   const std::string handle = named(kernel.helperNames.at(Helper::Handle));
   const std::string choice = kernel.overloadChoice();

@@ -14,6 +14,9 @@ struct Function {
 /// "ns::scale(float*, int)", safe in a comment or a string.
 std::string titleOf(const BoundKernel &kernel);
 
+/// The lines of comment before its functions.
+std::string commentOn(const BoundKernel &kernel);
+
 /// "ns::table", and "__constant__ ns::table, 12 bytes". Both are as safe.
 std::string nameOf(const BoundVariable &variable);
 std::string titleOf(const BoundVariable &variable);

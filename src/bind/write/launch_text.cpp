@@ -45,7 +45,7 @@ typedef {1};
 typedef {2} KernlinkGraph;
 typedef {3} KernlinkNode;
 typedef {4} KernlinkGraphExec;
-static const KernlinkError kernlinkInvalidValue = {5};
+__attribute__((unused)) static const KernlinkError kernlinkInvalidValue = {5};
 )";
 
 constexpr llvm::StringLiteral kDeclarations = R"(

@@ -5,6 +5,8 @@
 #include "host/registration/driver_record.h"
 #include "support/error.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace kernlink::bind {
 namespace {
 
@@ -34,10 +36,13 @@ constexpr llvm::StringLiteral kHipRegistrationCalls =
 )";
 
 constexpr llvm::StringLiteral kRegistrationOpening = R"(
-static void **kernlinkModule;
+static void **kernlinkModules[kernlinkModuleCount];
 static bool kernlinkIsRegistered;
 
-static void kernlinkUnregister(void) { __gpuUnregisterFatBinary(kernlinkModule); }
+static void kernlinkUnregister(void) {
+  for (int module = 0; module < kernlinkModuleCount; ++module)
+    __gpuUnregisterFatBinary(kernlinkModules[module]);
+}
 
 // The priority puts this before the program's own static constructors, and so its exit handler
 // after their destructors. The lookups call it too, for whatever runs even earlier. It is never
@@ -46,11 +51,11 @@ __attribute__((constructor(101), noinline)) static void kernlinkRegister(void) {
   if (kernlinkIsRegistered)
     return;
   kernlinkIsRegistered = true;
-  void **const module = kernlinkModule = __gpuRegisterFatBinary(&kernlinkWrapper);
+  void **module;
 )";
 
 constexpr llvm::StringLiteral kRegisterKernels =
-    R"(  for (const KernlinkKernel *k = kernlinkKernels; k != kernlinkKernels + kernlinkKernelCount; ++k)
+    R"(  for (const KernlinkKernel *k = kernlinkKernels + {0}; k != kernlinkKernels + {1}; ++k)
     __gpuRegisterFunction(module, k->handle, k->name, k->name, -1, KERNLINK_NULL, KERNLINK_NULL,
                           KERNLINK_NULL, KERNLINK_NULL, KERNLINK_NULL);
 )";
@@ -115,7 +120,8 @@ static volatile struct {{
   uint64_t kernelCount;
   const KernlinkVariable *variables;
   uint64_t variableCount;
-} kernlinkRecord = {{{1}, &kernlinkWrapper, {2}, {3}};
+} kernlinkRecords[] = {{
+{1}};
 )";
 
 constexpr llvm::StringLiteral kCudaLibraries = R"(
@@ -159,15 +165,15 @@ typedef hipDeviceptr_t KernlinkAddress;
 
 constexpr llvm::StringLiteral kDriverLoading = R"(
 static pthread_mutex_t kernlinkMutex = PTHREAD_MUTEX_INITIALIZER;
-static KernlinkLibrary kernlinkLibraries[kernlinkSlotCount];
+static KernlinkLibrary kernlinkLibraries[kernlinkSlotCount][kernlinkModuleCount];
 
 // A failure is not remembered, since it may only mean that the driver has not been started yet.
-static KernlinkError kernlinkLoad(int slot, KernlinkLibrary *library) {
+static KernlinkError kernlinkLoad(int slot, size_t module, KernlinkLibrary *library) {
   KernlinkError error = (KernlinkError)0;
   pthread_mutex_lock(&kernlinkMutex);
-  *library = kernlinkLibraries[slot];
-  if (!*library && !(error = kernlinkLoadImage(library, kernlinkRecord.wrapper->image)))
-    kernlinkLibraries[slot] = *library;
+  *library = kernlinkLibraries[slot][module];
+  if (!*library && !(error = kernlinkLoadImage(library, kernlinkRecords[module].wrapper->image)))
+    kernlinkLibraries[slot][module] = *library;
   pthread_mutex_unlock(&kernlinkMutex);
   return error;
 }
@@ -175,13 +181,21 @@ static KernlinkError kernlinkLoad(int slot, KernlinkLibrary *library) {
 // After the program's own static destructors, or at dlclose.
 __attribute__((destructor(101))) static void kernlinkUnload(void) {
   for (int slot = 0; slot < kernlinkSlotCount; ++slot)
-    if (kernlinkLibraries[slot])
-      (void)KERNLINK_UNLOAD(kernlinkLibraries[slot]);
+    for (int module = 0; module < kernlinkModuleCount; ++module)
+      if (kernlinkLibraries[slot][module])
+        (void)KERNLINK_UNLOAD(kernlinkLibraries[slot][module]);
 }
 )";
 
 constexpr llvm::StringLiteral kDriverKernelLookup = R"(
 static KernlinkHandle kernlinkHandles[kernlinkSlotCount][kernlinkKernelCount];
+
+static size_t kernlinkModuleOf(size_t index) {
+  size_t module = 0;
+  while (index >= kernlinkRecords[module].kernelCount)
+    index -= kernlinkRecords[module++].kernelCount;
+  return module;
+}
 
 // Only the first use of a kernel takes the lock.
 KERNLINK_LOOKUP KernlinkError kernlinkFind(size_t index, KernlinkFound *found) {
@@ -193,7 +207,7 @@ KERNLINK_LOOKUP KernlinkError kernlinkFind(size_t index, KernlinkFound *found) {
   found->handle = __atomic_load_n(&kernlinkHandles[slot][index], __ATOMIC_ACQUIRE);
   found->traits = &kernlinkTraits[index];
   found->allowed = kernlinkAllowed[index];
-  if (!found->handle && !(error = kernlinkLoad(slot, &library)) &&
+  if (!found->handle && !(error = kernlinkLoad(slot, kernlinkModuleOf(index), &library)) &&
       !(error = KERNLINK_GET_KERNEL(&found->handle, library, kernlinkKernels[index].name)))
     __atomic_store_n(&kernlinkHandles[slot][index], found->handle, __ATOMIC_RELEASE);
   return error;
@@ -208,7 +222,7 @@ KERNLINK_LOOKUP KernlinkError kernlinkAddress(size_t index, void **address) {
   size_t size = 0;
   int slot = 0;
   KernlinkError error = kernlinkCurrentSlot(&slot);
-  if (!error && !(error = kernlinkLoad(slot, &library)))
+  if (!error && !(error = kernlinkLoad(slot, 0, &library)))
     error = KERNLINK_GET_VARIABLE(variable->memory == kernlinkManagedMemory)(&found, &size, library,
                                                                              variable->name);
   *address = (void *)(uintptr_t)found;
@@ -247,6 +261,25 @@ std::string registerVariable(const Interface &interface, size_t index) {
                 variable.device.memory == model::Memory::Constant ? 1 : 0);
 }
 
+/// For each image set, its first kernel and the one after its last.
+std::vector<std::pair<size_t, size_t>> kernelRanges(const Interface &interface) {
+  std::vector<std::pair<size_t, size_t>> ranges(1);
+  for (const auto &[index, kernel] : llvm::enumerate(interface.kernels)) {
+    ranges.resize(kernel.module + 1, {index, index});
+    ranges.back().second = index + 1;
+  }
+  return ranges;
+}
+
+std::string registerVariables(const Interface &interface) {
+  std::string text;
+  for (const bool isManaged : {false, true})
+    for (const auto &[index, variable] : llvm::enumerate(interface.variables))
+      if (variable.isManaged() == isManaged)
+        text += registerVariable(interface, index);
+  return text;
+}
+
 } // namespace
 
 std::string registrationCode(const Interface &interface) {
@@ -254,18 +287,17 @@ std::string registrationCode(const Interface &interface) {
   std::string text = fixed(kRegistrationCalls);
   text += interface.isHip() ? kHipRegistrationCalls : kCudaRegistrationCalls;
   text += fixed(kRegistrationOpening);
-  if (!interface.kernels.empty())
-    text += fixed(kRegisterKernels);
-  bool hasManaged = false;
-  for (const bool isManaged : {false, true}) {
-    for (size_t index = 0; index < interface.variables.size(); ++index) {
-      if (interface.variables[index].isManaged() == isManaged) {
-        text += registerVariable(interface, index);
-        hasManaged = isManaged;
-      }
-    }
+  for (const auto &[module, range] : llvm::enumerate(kernelRanges(interface))) {
+    text += format(fixed("  module = kernlinkModules[{0}] = "
+                         "__gpuRegisterFatBinary(&kernlinkWrapper{0});\n")
+                       .c_str(),
+                   module);
+    if (range.first != range.second)
+      text += format(fixed(kRegisterKernels).c_str(), range.first, range.second);
+    text += module == 0 ? registerVariables(interface) : "";
+    text += interface.isHip() ? "" : "  __cudaRegisterFatBinaryEnd(module);\n";
   }
-  text += interface.isHip() ? "" : "  __cudaRegisterFatBinaryEnd(module);\n";
+  const bool hasManaged = llvm::any_of(interface.variables, std::mem_fn(&BoundVariable::isManaged));
   text += "  atexit(kernlinkUnregister); // dlclose runs it too.\n}\n";
 
   if (!interface.kernels.empty())
@@ -273,7 +305,7 @@ std::string registrationCode(const Interface &interface) {
   if (!interface.variables.empty())
     text += format(kRuntimeVariableLookups.data(),
                    hasManaged && !interface.isHip()
-                       ? "  __cudaInitModule(kernlinkModule); // Fills in the pointers.\n"
+                       ? "  __cudaInitModule(kernlinkModules[0]); // Fills in the pointers.\n"
                        : "");
   if (!interface.variables.empty() && interface.isC())
     text += fixed(kRuntimeAccessors);
@@ -281,12 +313,15 @@ std::string registrationCode(const Interface &interface) {
 }
 
 std::string driverCode(const Interface &interface) {
-  const auto table = [](const char *name, size_t count) {
-    return format("{0}, {1}", count == 0 ? "KERNLINK_NULL" : name, count);
+  const auto table = [](const char *name, size_t first, size_t end) {
+    return first == end ? "KERNLINK_NULL, 0" : format("{0} + {1}, {2}", name, first, end - first);
   };
-  std::string text = format(kDriverRecord.data(), kDriverRecordSection, host::kDriverRecordVersion,
-                            table("kernlinkKernels", interface.kernels.size()),
-                            table("kernlinkVariables", interface.variables.size()));
+  std::string records;
+  for (const auto &[module, range] : llvm::enumerate(kernelRanges(interface)))
+    records += format("    {{{0}, &kernlinkWrapper{1}, {2}, {3}},\n", host::kDriverRecordVersion,
+                      module, table("kernlinkKernels", range.first, range.second),
+                      table("kernlinkVariables", 0, module == 0 ? interface.variables.size() : 0));
+  std::string text = format(kDriverRecord.data(), kDriverRecordSection, records);
   text += interface.isHip() ? kHipLibraries : kCudaLibraries;
   text += kDriverLoading;
   text += interface.kernels.empty() ? "" : kDriverKernelLookup;

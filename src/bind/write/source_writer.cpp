@@ -54,10 +54,9 @@ typedef struct KernlinkVariable {
 
 class SourceWriter {
 public:
-  SourceWriter(const Interface &interface, const Module &module, const Naming &naming)
-      : interface(interface), module(module), naming(naming),
-        vendor(interface.isHip() ? kHipFormat : kCudaFormat),
-        imageSymbol(naming.privateNamespace + "_image") {}
+  SourceWriter(const Interface &interface, llvm::ArrayRef<Module> modules, const Naming &naming)
+      : interface(interface), modules(modules), naming(naming),
+        vendor(interface.isHip() ? kHipFormat : kCudaFormat) {}
 
   std::string write() {
     writeOpening();
@@ -72,17 +71,27 @@ public:
     text += kRowTypes;
     writeKernelTables();
     writeVariableTables();
-    writeWrapper();
+    writeWrappers();
     text += interface.isDriver() ? driverCode(interface) : registrationCode(interface);
     text += interface.isC() ? cDefinitions(interface, naming) + "\n"
                             : "\n} // namespace " + naming.privateNamespace + "\n\n";
-    embed(text, module.packedImages, {vendor.imageSection, vendor.imageAlignment, imageSymbol});
+    for (const auto &[index, module] : llvm::enumerate(modules))
+      embed(text, module.packedImages,
+            {vendor.imageSection, vendor.imageAlignment, imageSymbol(index)});
     return std::move(text);
   }
 
 private:
+  std::string imageSymbol(size_t index) const {
+    return format("{0}_image{1}", naming.privateNamespace, index);
+  }
+
   void writeOpening() {
-    const auto targets = llvm::map_range(module.targets, std::mem_fn(&model::Target::name));
+    std::vector<std::string> targets;
+    for (const Module &module : modules)
+      for (const model::Target &target : module.targets)
+        if (!llvm::is_contained(targets, target.name()))
+          targets.push_back(target.name());
     const char *cuda = interface.isDriver() ? "CUDA driver" : "CUDA runtime";
     text = format("// Written by `kernlink bind`, for {0}. Do not edit.\n"
                   "// Compile it as plain {1}, and link it with the {2}.\n",
@@ -106,8 +115,8 @@ private:
       rows += format("    {{{0}, \"{1}\"},\n", handle, escaped(kernel.deviceName));
       const std::vector<size_t> locals = kernel.localPointers();
       traits += format("    {{{0}, {1}, {2}, {3}},\n", needsOf(kernel),
-                       module.kernels.at(kernel.deviceName).staticSharedBytes, locals.size(),
-                       locals.empty() ? 0 : locals.front());
+                       modules[kernel.module].kernels.at(kernel.deviceName).staticSharedBytes,
+                       locals.size(), locals.empty() ? 0 : locals.front());
     }
     text += format("\nenum {{ kernlinkKernelCount = {0} };\n", interface.kernels.size());
     if (privateHandles > 0)
@@ -144,28 +153,31 @@ private:
                        variable.device.size, escaped(variable.device.initial.bytes));
   }
 
-  void writeWrapper() {
-    text += format("\nKERNLINK_C __attribute__((visibility(\"hidden\"))) const char {0}[];\n"
-                   "struct KernlinkWrapper {{\n  uint32_t magic, version;\n"
-                   "  const void *image, *unused;\n};\n"
-                   "__attribute__((section(\"{1}\"), aligned(8)))\n"
-                   "static const struct KernlinkWrapper kernlinkWrapper = {{{2}, 1, {0}, "
-                   "KERNLINK_NULL};\n",
-                   imageSymbol, vendor.wrapperSection, format("{0:x}", vendor.wrapperMagic));
+  void writeWrappers() {
+    text += "\nstruct KernlinkWrapper {\n  uint32_t magic, version;\n"
+            "  const void *image, *unused;\n};\n";
+    for (size_t index = 0; index < modules.size(); ++index)
+      text += format("KERNLINK_C __attribute__((visibility(\"hidden\"))) const char {0}[];\n"
+                     "__attribute__((section(\"{1}\"), aligned(8)))\n"
+                     "static const struct KernlinkWrapper kernlinkWrapper{3} = {{{2}, 1, {0}, "
+                     "KERNLINK_NULL};\n",
+                     imageSymbol(index), vendor.wrapperSection,
+                     format("{0:x}", vendor.wrapperMagic), index);
+    text += format("enum {{ kernlinkModuleCount = {0} };\n", modules.size());
   }
 
   const Interface &interface;
-  const Module &module;
+  llvm::ArrayRef<Module> modules;
   const Naming &naming;
   const VendorFormat vendor;
-  const std::string imageSymbol;
   std::string text;
 };
 
 } // namespace
 
-std::string writeSource(const Interface &interface, const Module &module, const Naming &naming) {
-  return SourceWriter(interface, module, naming).write();
+std::string writeSource(const Interface &interface, llvm::ArrayRef<Module> modules,
+                        const Naming &naming) {
+  return SourceWriter(interface, modules, naming).write();
 }
 
 } // namespace kernlink::bind

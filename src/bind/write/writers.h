@@ -19,6 +19,7 @@ struct Naming {
 /// as it is.
 std::string writeHeader(const Interface &interface, const Naming &naming);
 
-std::string writeSource(const Interface &interface, const Module &module, const Naming &naming);
+std::string writeSource(const Interface &interface, llvm::ArrayRef<Module> modules,
+                        const Naming &naming);
 
 } // namespace kernlink::bind

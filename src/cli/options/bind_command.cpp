@@ -9,8 +9,10 @@ void addBindCommand(CLI::App &app, Request &request) {
   CLI::App *command = app.add_subcommand(
       "bind", "Write C++ or C that registers and launches the kernels of an image");
   command
-      ->add_option("IMAGE", options->images,
-                   "Cubins, PTX, fat binaries, AMD code objects or bundles of the same code")
+      ->add_option(
+          "IMAGE", options->images,
+          "Cubins, PTX, fat binaries, AMD code objects or bundles of the same code; or Triton's "
+          "folders, each as FOLDER or NAME=FOLDER")
       ->type_name("")
       ->required();
   command->add_option("-o,--output", options->prefix, "Write PREFIX.h, and PREFIX.cpp or PREFIX.c")
@@ -53,6 +55,7 @@ void addBindCommand(CLI::App &app, Request &request) {
       "Examples:\n"
       "  kernlink bind saxpy.ptx -o saxpy\n"
       "  kernlink bind ops.sm_80.cubin ops.sm_90.cubin -o build/ops --header ops_api.h\n"
+      "  kernlink bind ~/.triton/cache -o build/ops\n"
       "  kernlink bind saxpy.ptx -o saxpy --language c --api driver\n"
       "  kernlink bind ops.hsaco -o build/ops --namespace acme::gpu");
   command->callback([options, &request] { request = *options; });
