@@ -49,6 +49,8 @@ def main() -> None:
             frame = data[found.end() :][: int.from_bytes(found[1], "little") - RECORD_HEAD_BYTES]
             body = subprocess.run(["zstd", "-d"], input=frame, capture_output=True, check=False)
             seeds += [("record", data), ("record", body.stdout)]
+        if "environment" in path.parts and path.suffix in ("", ".so", ".json", ".list"):
+            seeds.append(("loading", data))
         if data.startswith(b"KPAK"):
             seeds.append(("kpack", KPACK_REFERENCE + data))
         if path.suffix == ".h" and data.startswith(b"#"):

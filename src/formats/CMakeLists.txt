@@ -1,4 +1,4 @@
 kernlink_library(
   formats
-  SOURCES coff.cpp elf.cpp message_pack.cpp
+  SOURCES coff.cpp elf.cpp json.cpp message_pack.cpp
   LINK kernlink_support LLVMBinaryFormat LLVMObject)

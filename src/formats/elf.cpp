@@ -173,6 +173,29 @@ SymbolVersions definedVersions(llvm::ArrayRef<Section> sections) {
   return versions;
 }
 
+std::map<unsigned, NeededVersion> neededVersions(llvm::ArrayRef<Section> sections) {
+  std::map<unsigned, NeededVersion> versions;
+  const Section *table = findSection(sections, SHT_GNU_verneed);
+  if (!table || table->link >= sections.size())
+    return versions;
+  const auto stringAt = [&](uint64_t offset) {
+    return sections[table->link].bytes.text().substr(offset, kMaxPathBytes).split('\0').first;
+  };
+  unsigned left = VERSYM_VERSION;
+  for (uint64_t at = 0, step = 1; step != 0 && left > 0; at += step) {
+    const auto need = table->bytes.readOr(at, llvm::object::ELF64LE::Verneed{});
+    for (uint64_t aux = at + need.vn_aux, next = 1; next != 0 && left > 0; aux += next, --left) {
+      const auto version = table->bytes.readOr(aux, llvm::object::ELF64LE::Vernaux{});
+      versions[version.vna_other & VERSYM_VERSION] = {stringAt(need.vn_file),
+                                                      stringAt(version.vna_name),
+                                                      (version.vna_flags & VER_FLG_WEAK) != 0};
+      next = version.vna_next;
+    }
+    step = need.vn_next;
+  }
+  return versions;
+}
+
 llvm::Expected<SymbolTable> SymbolTable::find(llvm::ArrayRef<Section> sections, uint32_t type) {
   const Section *section = findSection(sections, type);
   if (!section)

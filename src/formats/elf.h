@@ -49,7 +49,8 @@ llvm::Expected<std::vector<Section>> sections(ByteView bytes);
 /// The first section of a type, or null.
 const Section *findSection(llvm::ArrayRef<Section> sections, uint32_t type);
 
-/// The values of the dynamic entries with a tag such as DT_NEEDED, up to a few hundred.
+/// The values of the dynamic entries with a tag such as DT_NEEDED. There is one more than
+/// kMaxNeededLibraries if there are too many.
 std::vector<llvm::StringRef> dynamicStrings(llvm::ArrayRef<Section> sections, int64_t tag);
 
 /// Whether it is an executable, and not a library that can also be run.
@@ -71,6 +72,14 @@ struct SymbolVersions {
   std::map<unsigned, std::string> names;
 };
 SymbolVersions definedVersions(llvm::ArrayRef<Section> sections);
+
+struct NeededVersion {
+  llvm::StringRef library;
+  llvm::StringRef name;
+  bool isWeak;
+};
+/// The versions that it needs of other files, by the index that its symbols have for each.
+std::map<unsigned, NeededVersion> neededVersions(llvm::ArrayRef<Section> sections);
 
 class SymbolTable {
 public:

@@ -4,6 +4,7 @@
 #include "model/file_path.h"
 #include "model/image.h"
 #include "model/linkage.h"
+#include "model/needs.h"
 
 #include <memory>
 
@@ -99,12 +100,6 @@ struct LaunchSite {
   bool isAlwaysEarly = false;
 };
 
-/// The CUDA or HIP runtime that a linked file brings or asks for.
-struct Runtime {
-  Vendor vendor;
-  uint32_t major;
-};
-
 /// An object that nvcc compiled with -rdc, or that its device link made of such objects.
 struct DeviceLinkPart {
   bool isOutput = false;
@@ -137,6 +132,7 @@ struct File : FilePath {
   std::vector<Binary> binaries = {};
   std::string error = {};                        ///< Why it could not be read at all.
   std::shared_ptr<const GpuFiles> gpuFiles = {}; ///< If it needs files for each GPU.
+  Needs needs = {};
 };
 
 /// The file and archive member, as a linker would write them.

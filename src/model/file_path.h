@@ -4,6 +4,16 @@
 
 namespace kernlink::model {
 
+/// What is installed, or is to be, as one.
+struct Package {
+  std::string key = {}; ///< Its file or record, as shown. Empty for a file that is in none.
+  std::string name = {};
+  std::string version = {};
+  bool isInstalled = false; ///< So it is other people's.
+
+  std::string title() const { return version.empty() ? name : name + " " + version; }
+};
+
 /// The names of one input file.
 struct FilePath {
   std::string path = {};         ///< As shown: "dist/a.whl(a/_ops.so)".
@@ -13,7 +23,7 @@ struct FilePath {
   bool isNamed = false;          ///< By the user, and not found in a folder or package.
   std::string image = {};        ///< The container image that it is in: "app.tar[linux/arm64]".
   std::string platform = {};     ///< That image's, if it has others beside it: "linux/arm64".
-  std::string package = {};      ///< The innermost package that it is in, as shown: "dist/a.whl".
+  Package package = {};
 };
 
 } // namespace kernlink::model

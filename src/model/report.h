@@ -13,6 +13,27 @@ namespace kernlink::model {
 /// Most urgent first.
 enum class Severity : uint8_t { Error, NotChecked, Warning, Note };
 
+/// Why an answer is not yes.
+enum class Obstacle : uint8_t {
+  None,
+  Unread,
+  NeedsFailing,
+  AbsentOption,
+  Fault,
+  Unbound,
+  ResourceLimit,
+  OldDriver,
+  NoDriver,
+  DroppedGpu,
+  Hollow,
+  OtherFeatures,
+  NoImage,
+  Refused,
+  WrongDriver,
+  OtherCpu,
+  DoesNotLoad
+};
+
 /// A kind of finding. docs/findings.md describes each for users.
 struct RuleInfo {
   /// What scripts and baselines know it by, so it never changes.
@@ -42,29 +63,15 @@ struct Finding {
   bool isExpected = false;
   /// The answer weighs its kernels one by one, so it does not count against the whole file.
   bool isWeighed = false;
-  uint8_t variant = 0; ///< Tells apart the causes of one rule.
+  bool isAboutMachine = false;           ///< It is the same for every file, so it is told once.
+  std::optional<Obstacle> obstacle = {}; ///< If not its rule's.
+  uint8_t variant = 0;                   ///< Tells apart the causes of one rule.
 
   std::string_view id() const { return rule->id; }
 };
 
 /// Whether something runs on a GPU, best first.
 enum class Answer : uint8_t { Yes, NotChecked, Partly, No };
-
-/// Why an answer is not yes.
-enum class Obstacle : uint8_t {
-  None,
-  Unread,
-  Fault,
-  Unbound,
-  ResourceLimit,
-  OldDriver,
-  NoDriver,
-  DroppedGpu,
-  Hollow,
-  OtherFeatures,
-  NoImage,
-  OtherCpu
-};
 
 /// The kernels of one source that keep a GPU's answer at partly.
 struct Gaps {
@@ -78,14 +85,19 @@ struct FileAnswer {
   Answer answer = Answer::Yes;
   Obstacle obstacle = Obstacle::None;
   std::optional<Driver> oldestDriver = {};
-  std::vector<Gaps> gaps = {}; ///< Only where its package's answer is partly.
+  Package package = {};
+  Answer packageAnswer = Answer::Yes;
+  std::vector<Gaps> gaps = {}; ///< Only where that is partly.
+  std::string needed = {};     ///< The library or package that it fails for want of.
+  bool failsAPackage = false;  ///< Its own, or one that needs it.
 };
 
 /// Whether the input runs on one GPU, and how many of its kernels would launch there.
 struct GpuSupport {
   Target gpu;
   std::string generation = {};
-  std::string products = {}; ///< Those that were named, or else well-known ones.
+  std::string products = {};         ///< Those that were named, or else well-known ones.
+  std::optional<Driver> driver = {}; ///< If one was named.
   Answer answer = Answer::Yes;
   std::vector<FileAnswer> files = {};
 

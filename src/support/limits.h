@@ -44,13 +44,14 @@ inline constexpr unsigned kMaxLinkRecordDepth = 128;
 inline constexpr uint64_t kMaxLinkRecordMembers = 8192;
 inline constexpr uint64_t kMaxLinkRecordWordBytes = 128;
 
-/// A container image's manifests: the size and depth of one, their number, and indexes of indexes.
+/// A container image's manifests: the size of one, their number, and indexes of indexes.
 inline constexpr uint64_t kMaxManifestBytes = 16 * kMiB;
-inline constexpr int kMaxManifestDepth = 64;
+
 inline constexpr unsigned kMaxManifests = 1024;
 inline constexpr unsigned kMaxIndexDepth = 8;
 /// Lists and objects in the metadata of one Triton kernel, and so their depth.
 inline constexpr uint64_t kMaxTritonMetadataBrackets = 1024;
+inline constexpr int kMaxJsonDepth = 64;
 /// Parts of paths that are looked up in one package.
 inline constexpr uint64_t kMaxLookupSteps = 64 * kMaxPackageEntries;
 /// Places in one section that look like the start of images and are not. Each can cost a walk over

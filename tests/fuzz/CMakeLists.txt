@@ -1,7 +1,7 @@
 # Each NAME_fuzzer.cpp is a libFuzzer target, which scripts/fuzz runs. As a test, it replays its
 # seeds, which are the files that the lit tests built, and the inputs in faults/NAME, which once
 # broke it.
-set(targets bind code_object cubin host input kpack packing prune ptx record source text)
+set(targets bind code_object cubin host input kpack loading packing prune ptx record source text)
 list(TRANSFORM targets APPEND _fuzzer.cpp OUTPUT_VARIABLE sources)
 kernlink_program(
   fuzzer

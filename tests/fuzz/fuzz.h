@@ -12,6 +12,7 @@ void cubinTarget(ByteView bytes);
 void hostTarget(ByteView bytes);
 void inputTarget(ByteView bytes);
 void kpackTarget(ByteView bytes);
+void loadingTarget(ByteView bytes);
 void packingTarget(ByteView bytes);
 void pruneTarget(ByteView bytes);
 void ptxTarget(ByteView bytes);

@@ -20,6 +20,7 @@ Target targetNamed(llvm::StringRef name) {
       .Case("host", hostTarget)
       .Case("input", inputTarget)
       .Case("kpack", kpackTarget)
+      .Case("loading", loadingTarget)
       .Case("packing", packingTarget)
       .Case("prune", pruneTarget)
       .Case("ptx", ptxTarget)

@@ -134,7 +134,7 @@ TEST_F(AnswerRule, APackageIsJudgedOverAllItsFiles) {
   const auto answerWith = [&](unsigned lateKernels, const char *package) {
     std::array files{fileOf({module("most", 3, "sm_90")}, "a.so"),
                      fileOf({module("late", lateKernels, "sm_80")}, "b.so")};
-    files[0].package = files[1].package = package;
+    files[0].package.key = files[1].package.key = package;
     return reportOn(files, "sm_90").gpus[0].answer;
   };
   EXPECT_EQ(answerWith(3, "ops.whl"), Answer::Partly);

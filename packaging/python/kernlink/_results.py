@@ -56,11 +56,28 @@ class Gaps(Record):
 class Gpu(Record):
     gpu: str
     products: str | None
+    driver: str | None
     answer: Literal["yes", "partly", "no", "not checked"]
     blocked_by: list[str]
     gaps: list[Gaps]
     oldest_driver: str | None
     newest_driver: str | None
+
+
+@dataclass(frozen=True)
+class PackageAnswer(Record):
+    gpu: str
+    driver: str | None
+    answer: Literal["yes", "partly", "no", "not checked"]
+    parts: list[str]
+    oldest_driver: str | None
+
+
+@dataclass(frozen=True)
+class Package(Record):
+    name: str
+    version: str | None
+    gpus: list[PackageAnswer]
 
 
 @dataclass(frozen=True)
@@ -76,6 +93,7 @@ class Report(Result):
     verdict: Verdict
     findings: list[Finding]
     gpus: list[Gpu]
+    packages: list[Package]
     platforms: list[Platform]
     file_count: int
     kernel_count: int

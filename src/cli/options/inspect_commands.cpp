@@ -18,7 +18,7 @@ void addMachineOptions(CLI::App &command, commands::MachineOptions &options) {
   addRepeatable(command, "--gpu", "GPU", options.gpus,
                 "sm_90, 9.0, H100, gfx90a:xnack-, a list such as '8.0;9.0', or native");
   addRepeatable(command, "--driver", "DRIVER", options.drivers,
-                "535, 535.104.05, a CUDA version such as 12.2, or a ROCm version");
+                "535, 535.104.05, a CUDA version such as 12.2, a ROCm version, or a list of them");
 }
 
 void addCommonOptions(CLI::App &command, commands::CommonOptions &options) {

@@ -1,4 +1,4 @@
 kernlink_library(
   answer
-  SOURCES needed_images.cpp support_table.cpp trial.cpp
+  SOURCES needed_images.cpp packages.cpp support_table.cpp trial.cpp
   LINK kernlink_wording)

@@ -1,9 +1,7 @@
 #include "inspect/answer/support_table.h"
 
+#include "inspect/gpus/driver_functions.h"
 #include "inspect/gpus/gpu_table.h"
-#include "inspect/wording/wording.h"
-
-#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace kernlink::rules {
 namespace {
@@ -49,6 +47,16 @@ gpus::DriverNeed greatestNeed(const Trial &trial) {
     if (std::tie(need.driver, need.isLowerBound) > std::tie(greatest.driver, greatest.isLowerBound))
       greatest = need;
   }
+  const model::Needs &needs = trial.file.file.needs;
+  const auto require = [&](const gpus::Driver &driver) {
+    if (driver.vendor == trial.machine.gpu.vendor && driver > greatest.driver)
+      greatest = {driver};
+  };
+  if (needs.runtime)
+    require(gpus::driverOfRuntime(*needs.runtime, trial.machine.system));
+  for (const std::string &function : needs.driverFunctions)
+    if (const uint32_t release = gpus::firstCudaWith(function))
+      require(gpus::driverOfCuda(release));
   return greatest;
 }
 
@@ -79,37 +87,51 @@ Answer answerDespite(Obstacle obstacle) {
 } // namespace
 
 SupportTable::Row &SupportTable::rowFor(const gpus::Machine &machine) {
-  const auto [row, isNew] = rows.try_emplace({machine.gpu, machine.cpu});
+  const auto [row, isNew] = rows.try_emplace({machine.gpu, machine.cpu, machine.driver});
   if (isNew)
     row->second.support = {.gpu = machine.gpu,
                            .generation = gpus::generationOf(machine.gpu).str(),
                            .products = machine.product.empty() ? gpus::examplesOf(machine.gpu).str()
                                                                : machine.product,
+                           .driver = machine.driver,
                            .newestDriver = gpus::lastDriver(machine.gpu)};
   return row->second;
 }
 
-SupportTable::Package &SupportTable::Row::addFile(const model::File &file, Answer answer,
-                                                  Obstacle obstacle) {
-  Package &package = packages[file.package.empty() ? file.path : file.package];
-  package.files.push_back(support.files.size());
-  support.files.push_back({file.path, file.relativePath, answer, obstacle});
-  return package;
+model::FileAnswer &SupportTable::Row::addFile(const model::File &file, Answer answer,
+                                              Obstacle obstacle) {
+  trials.push_back({&file});
+  model::FileAnswer &added = support.files.emplace_back(
+      model::FileAnswer{file.path, file.relativePath, answer, obstacle, {}, file.package});
+  for (const model::LoadProblem &problem : file.needs.problems)
+    if (obstacle == Obstacle::AbsentOption && problem.kind == model::LoadProblem::Absent &&
+        added.needed.empty())
+      added.needed = problem.library;
+  return added;
 }
 
 void SupportTable::add(const Trial &trial, Obstacle known) {
-  Row &row = rowFor(trial.machine);
+  Row &row = rowFor(trial.asked);
   model::GpuSupport &support = row.support;
   countLaunches(trial, support);
   const gpus::DriverNeed need = greatestNeed(trial);
   const auto [answer, obstacle] = std::max(std::pair(trial.answer, obstacleOf(trial, need)),
                                            std::pair(answerDespite(known), known));
-  Package &package = row.addFile(trial.file.file, answer, obstacle);
+  row.addFile(trial.file.file, answer, obstacle);
   const bool isBroken = answerDespite(known) == Answer::No;
-  package.tally += isBroken ? trial.tally.allFailing() : trial.tally;
+  row.trials.back().tally = isBroken ? trial.tally.allFailing() : trial.tally;
   for (const TriedLaunch &launch : trial.launches)
     if (launch.isRealGap() || (answer == Answer::No && (isBroken || launch.gap != Gap::None)))
-      package.gaps.emplace_back(package.files.back(), launch.module, launch.kernel->name);
+      row.trials.back().gaps.emplace_back(launch.module, launch.kernel->name);
+  const model::Needs &needs = trial.file.file.needs;
+  if (needs.ownRocm) // The system's release does not matter then.
+    return;
+  if (needs.runtime && needs.runtime->vendor == model::Vendor::Amd &&
+      trial.machine.gpu.vendor == model::Vendor::Amd) {
+    const model::Driver last{model::Vendor::Amd,
+                             {needs.runtime->major, model::Driver::kAny, model::Driver::kAny}};
+    support.newestDriver = std::min(support.newestDriver.value_or(last), last);
+  }
   if (need.driver.version[0] == 0)
     return;
   support.files.back().oldestDriver = need.driver;
@@ -125,26 +147,13 @@ void SupportTable::addUntried(const LinkedFile &file, Obstacle obstacle) {
     row.addFile(file.file, answerDespite(obstacle), obstacle);
 }
 
-void SupportTable::Row::settle(const Package &package) {
-  const auto answerOf = [&](size_t file) { return support.files[file].answer; };
-  const Answer answer =
-      answerOfPackage(llvm::map_to_vector(package.files, answerOf), package.tally);
-  support.answer = std::max(support.answer, answer);
-  if (answer != Answer::Partly)
-    return;
-  std::map<std::pair<size_t, std::string>, std::vector<model::Name>> bySource;
-  for (const auto &[file, module, kernel] : package.gaps)
-    bySource[{file, sourcePhrase(*module)}].push_back(kernel);
-  for (auto &[place, kernels] : bySource)
-    support.files[place.first].gaps.push_back({place.second, sortedNames(std::move(kernels))});
-}
-
 std::vector<model::GpuSupport> SupportTable::finish() {
   std::vector<model::GpuSupport> table;
   for (Row &row : llvm::make_second_range(rows)) {
-    row.support.answer = row.packages.empty() ? Answer::NotChecked : Answer::Yes;
-    for (const Package &package : llvm::make_second_range(row.packages))
-      row.settle(package);
+    settlePackages(row.trials, row.support.files);
+    row.support.answer = row.trials.empty() ? Answer::NotChecked : Answer::Yes;
+    for (const model::FileAnswer &file : row.support.files)
+      row.support.answer = std::max(row.support.answer, file.packageAnswer);
     table.push_back(std::move(row.support));
   }
   // So that gfx90a comes before gfx1030.

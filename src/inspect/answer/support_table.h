@@ -1,6 +1,7 @@
 // Trials -> the table of answers.
 #pragma once
 
+#include "inspect/answer/packages.h"
 #include "inspect/answer/trial.h"
 
 #include <map>
@@ -21,23 +22,17 @@ public:
   std::vector<model::GpuSupport> finish();
 
 private:
-  struct Package {
-    Tally tally;
-    std::vector<size_t> files; ///< In the row.
-    /// With their files. They become text only if the package's answer is partly.
-    std::vector<std::tuple<size_t, const LinkedModule *, model::Name>> gaps;
-  };
   struct Row {
     model::GpuSupport support;
-    std::map<std::string, Package> packages = {};
+    std::vector<FileTrial> trials = {}; ///< One for each of its files.
 
-    Package &addFile(const model::File &file, model::Answer answer, model::Obstacle obstacle);
-    void settle(const Package &package);
+    model::FileAnswer &addFile(const model::File &file, model::Answer answer,
+                               model::Obstacle obstacle);
   };
 
   Row &rowFor(const gpus::Machine &machine);
 
-  std::map<std::pair<model::Target, model::Cpu>, Row> rows;
+  std::map<std::tuple<model::Target, model::Cpu, std::optional<model::Driver>>, Row> rows;
 };
 
 } // namespace kernlink::rules

@@ -5,6 +5,7 @@
 // part.
 #include "inspect/answer/trial.h"
 
+#include "inspect/gpus/brands.h"
 #include "inspect/gpus/gpu_table.h"
 #include "inspect/link/known_libraries.h"
 
@@ -105,11 +106,23 @@ bool count(const LinkedFile &file, const TriedLaunch &launch, const model::Targe
 
 /// With no kernel to go by, the images still say whose GPUs the file is for.
 bool isForOtherVendor(const Trial &trial) {
-  return trial.launches.empty() && !trial.file.isNarrowed &&
+  return trial.launches.empty() && !trial.file.isNarrowed && !trial.file.modules.empty() &&
          llvm::none_of(trial.file.modules, [&](const LinkedModule &linked) {
            return !linked.module.images.empty() &&
                   linked.module.images[0].target.vendor == trial.machine.gpu.vendor;
          });
+}
+
+gpus::Machine withOwnDriver(gpus::Machine machine, const model::Needs &needs) {
+  if (needs.ownRocm && machine.gpu.vendor == model::Vendor::Amd)
+    machine.driver = needs.ownRocm;
+  // NVIDIA, "CUDA Compatibility": a forward-compatible driver serves only GPUs for data centres.
+  if (needs.ownDriver && !needs.ownDriver->isStub && machine.driver &&
+      machine.driver->vendor == model::Vendor::Nvidia &&
+      gpus::brandOf(machine) == gpus::Brand::DataCentre &&
+      machine.driver >= gpus::firstDriver(machine.gpu, model::System::Linux))
+    machine.driver = std::max(*machine.driver, needs.ownDriver->version);
+  return machine;
 }
 
 } // namespace
@@ -135,7 +148,8 @@ Obstacle TriedLaunch::obstacle() const {
 }
 
 Trial::Trial(const LinkedFile &file, const gpus::Machine &machine, bool isNamed)
-    : file(file), machine(machine.running(file.system())), isNamed(isNamed) {
+    : file(file), asked(machine),
+      machine(withOwnDriver(machine, file.file.needs).running(file.system())), isNamed(isNamed) {
   for (const Launch &launch : launchesOn(file, this->machine))
     launches.push_back({launch});
   const bool choosesUnseen = choosesKernelsUnseen(file.file);

@@ -43,8 +43,9 @@ struct Trial {
   bool isForOtherCpu() const;
 
   const LinkedFile &file;
-  gpus::Machine machine;
-  bool isNamed; ///< The user asked about this GPU.
+  const gpus::Machine asked;
+  gpus::Machine machine; ///< With the driver or runtime that the file brings, where that serves.
+  bool isNamed;          ///< The user asked about this GPU.
   std::vector<TriedLaunch> launches;
 
   Tally tally;

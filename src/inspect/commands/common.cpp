@@ -5,11 +5,34 @@
 #include "inspect/gpus/gpu_names.h"
 #include "inspect/gpus/native.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace kernlink::commands {
 namespace {
 
 llvm::Expected<std::vector<gpus::Machine>> machinesNamed(llvm::StringRef text) {
   return text.trim().equals_insensitive("native") ? gpus::nativeMachines() : gpus::parseGpus(text);
+}
+
+llvm::Expected<std::vector<gpus::Driver>> driversNamed(llvm::StringRef text,
+                                                       std::optional<model::Vendor> vendor) {
+  llvm::Expected<gpus::Driver> whole = gpus::parseDriver(text, vendor);
+  if (whole)
+    return std::vector{*whole};
+  llvm::SmallVector<llvm::StringRef> parts;
+  llvm::SplitString(text, parts,
+                    text.find_first_of(",;\n") == llvm::StringRef::npos &&
+                            text.find_if(llvm::isAlpha) == llvm::StringRef::npos
+                        ? " \t"
+                        : ",;\r\n");
+  if (parts.empty() || parts[0] == text)
+    return whole.takeError();
+  llvm::consumeError(whole.takeError());
+  std::vector<gpus::Driver> drivers;
+  for (const llvm::StringRef part : parts) {
+    KL_TRY(drivers.emplace_back(), gpus::parseDriver(part, vendor));
+  }
+  return drivers;
 }
 
 /// Products with one GPU and one kind of CPU are one machine to us.
@@ -45,17 +68,18 @@ llvm::Expected<rules::Question> questionOf(const CommonOptions &common,
   }
   const std::optional<model::Vendor> vendor = onlyVendor(question.machines);
   for (const std::string &text : options.drivers) {
-    KL_TRY(const gpus::Driver driver, gpus::parseDriver(text, vendor));
-    if (vendor && driver.vendor != vendor)
-      return fail("--driver '{0}' means {1}, which does not drive {2}", text, driver.name(),
-                  question.machines[0].gpu.name());
-    if (std::ranges::count(question.drivers, driver.vendor, &gpus::Driver::vendor) != 0)
-      return fail("--driver is given twice for one vendor; give the oldest that you support");
-    question.drivers.push_back(driver);
+    KL_TRY(const std::vector<gpus::Driver> drivers, driversNamed(text, vendor));
+    for (const gpus::Driver &driver : drivers) {
+      if (vendor && driver.vendor != vendor)
+        return fail("--driver '{0}' means {1}, which does not drive {2}", text, driver.name(),
+                    question.machines[0].gpu.name());
+      if (!llvm::is_contained(question.drivers, driver))
+        question.drivers.push_back(driver);
+    }
   }
-  for (gpus::Machine &machine : question.machines)
-    if (const std::optional<gpus::Driver> driver = question.machineFor(machine.gpu).driver)
-      machine.driver = driver;
+  std::ranges::sort(question.drivers, std::less());
+  for (const gpus::Machine &machine : std::exchange(question.machines, {}))
+    llvm::append_range(question.machines, question.machinesFor(machine));
   return question;
 }
 

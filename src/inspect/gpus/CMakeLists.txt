@@ -1,6 +1,6 @@
 kernlink_library(
   gpus
-  SOURCES compatibility.cpp driver_names.cpp drivers.cpp gpu_names.cpp gpu_table.cpp named_gpus.cpp
-          native.cpp nvidia_smi.cpp pasted_names.cpp product_names.cpp products.cpp
-          visible_devices.cpp
+  SOURCES brands.cpp compatibility.cpp driver_functions.cpp driver_names.cpp drivers.cpp
+          gpu_names.cpp gpu_table.cpp named_gpus.cpp native.cpp nvidia_smi.cpp pasted_names.cpp
+          product_names.cpp products.cpp visible_devices.cpp
   LINK kernlink_support LLVMTargetParser)

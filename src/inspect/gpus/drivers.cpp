@@ -131,6 +131,19 @@ Driver driverOfCuda(uint32_t release, System system) {
   return {Vendor::Nvidia, {last + 5, 0, release}, format("newer than {0}", last)};
 }
 
+// NVIDIA, "CUDA Compatibility". HIP's library has the major version of its ROCm, from 5 on.
+Driver driverOfRuntime(const model::Runtime &runtime, System system) {
+  return runtime.vendor == Vendor::Nvidia ? branchOfCuda(runtime.major * 10, system)
+                                          : rocm(runtime.major * 10);
+}
+
+std::optional<Driver> firstDriver(const model::Target &gpu, System system) {
+  // Drivers knew Thor by its old number first.
+  const DriverNeed need =
+      driverNeed({.target = isThor(gpu.sm) ? model::Target{.sm = 101} : gpu}, gpu, system);
+  return need.reason == DriverNeed::NewGpu ? std::optional(need.driver) : std::nullopt;
+}
+
 bool isCudaRelease(uint32_t release) {
   const uint32_t last = kCudaReleases.back().release;
   constexpr uint32_t kFarFuture = 60; // Beyond that, a typing error.
@@ -154,12 +167,8 @@ DriverNeed driverNeed(const model::Image &image, const model::Target &gpu,
                       const model::Binary &binary) {
   DriverNeed need = driverNeed(image, gpu, binary.system);
   const std::optional<model::Runtime> &runtime = binary.runtime;
-  // NVIDIA, "CUDA Compatibility". HIP's library has the major version of its ROCm, from 5 on.
   if (runtime && runtime->vendor == gpu.vendor)
-    require(need,
-            gpu.vendor == Vendor::Nvidia ? branchOfCuda(runtime->major * 10, binary.system)
-                                         : rocm(runtime->major * 10),
-            DriverNeed::Runtime);
+    require(need, driverOfRuntime(*runtime, binary.system), DriverNeed::Runtime);
   return need;
 }
 

@@ -11,6 +11,12 @@ using model::Driver;
 /// The first driver of a CUDA release, given as 124 for 12.4.
 Driver driverOfCuda(uint32_t release, model::System system = model::System::Linux);
 
+/// The oldest driver that a runtime runs on.
+Driver driverOfRuntime(const model::Runtime &runtime, model::System system = model::System::Linux);
+
+/// The oldest that knows the GPU, if some of those that we know do not.
+std::optional<Driver> firstDriver(const model::Target &gpu, model::System system);
+
 /// Whether there was such a release, or may yet be one.
 bool isCudaRelease(uint32_t release);
 

@@ -8,10 +8,10 @@
 // each blob is called HEX.
 #include "inspect/input/container_image.h"
 
+#include "formats/json.h"
 #include "support/limits.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 
 #include <nettle/nettle-meta.h>
@@ -24,35 +24,6 @@ namespace json = llvm::json;
 
 bool isDigest(llvm::StringRef name) {
   return (name.size() == 64 || name.size() == 128) && llvm::all_of(name, llvm::isHexDigit);
-}
-
-/// LLVM's parser calls itself for each level, with no limit.
-bool nestsTooDeep(llvm::StringRef text) {
-
-  int depth = 0;
-  bool isInString = false;
-  for (size_t at = 0; at < text.size() && depth <= kMaxManifestDepth; ++at) {
-    if (isInString && text[at] == '\\')
-      ++at;
-    else if (text[at] == '"')
-      isInString = !isInString;
-    else if (!isInString)
-      depth += (text[at] == '[' || text[at] == '{') - (text[at] == ']' || text[at] == '}');
-  }
-  return depth > kMaxManifestDepth;
-}
-
-const json::Value &field(const json::Value &value, llvm::StringRef key) {
-  static const json::Value absent(nullptr);
-  const json::Value *found = value.getAsObject() ? value.getAsObject()->get(key) : nullptr;
-  return found ? *found : absent;
-}
-
-llvm::StringRef textOf(const json::Value &value) { return value.getAsString().value_or(""); }
-
-llvm::ArrayRef<json::Value> itemsOf(const json::Value &value) {
-  const json::Array *array = value.getAsArray();
-  return array ? llvm::ArrayRef(array->data(), array->size()) : llvm::ArrayRef<json::Value>();
 }
 
 std::string platformOf(const json::Value &value) {
@@ -152,9 +123,9 @@ private:
 
   llvm::Expected<json::Value> readJson(const Blob &blob) const {
     KL_TRY(const Contents contents, within(blob.path, openBlob(files, folder, blob)));
-    if (contents.bytes.size() > kMaxManifestBytes || nestsTooDeep(contents.bytes.text()))
-      return fail("{0}: it is too large or too deeply nested for a manifest", blob.path);
-    return within(blob.path + " is not JSON", json::parse(contents.bytes.text()));
+    if (contents.bytes.size() > kMaxManifestBytes)
+      return fail("{0}: it is too large for a manifest", blob.path);
+    return within(blob.path + " is not JSON", parseJson(contents.bytes.text()));
   }
 
   Blob blobOf(const json::Value &descriptor, llvm::StringRef flatSuffix = "") const {

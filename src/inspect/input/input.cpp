@@ -1,9 +1,11 @@
 #include "inspect/input/input.h"
 
+#include "formats/signatures.h"
 #include "inspect/input/container_image.h"
 #include "inspect/input/exclusions.h"
-#include "inspect/input/needed.h"
+#include "inspect/input/library_search.h"
 #include "inspect/input/needed_dlls.h"
+#include "inspect/input/records.h"
 #include "support/limits.h"
 
 #include <llvm/Object/Archive.h>
@@ -74,7 +76,8 @@ public:
   Walker(const WalkOptions &options, Visitor &visitor) : options(options), visitor(visitor) {}
 
   void addNamed(const std::string &path) {
-    addPath({path, fs::is_directory(path) ? "" : llvm::sys::path::filename(path).str(), true}, {});
+    addPath({path, fs::is_directory(path) ? "" : llvm::sys::path::filename(path).str(), true},
+            looseFiles);
   }
 
   void addBytes(const Path &path, ByteView bytes) {
@@ -85,6 +88,7 @@ public:
   void finish() {
     reportAbsentLibraries(machine);
     addDependencies();
+    visitor.leave(looseFiles);
     for (std::vector<Path> *paths : {&waitingForCompanions, &waitingAsCompanions})
       for (Path &path : *paths)
         report(path, addWaiting(path));
@@ -97,24 +101,36 @@ private:
   }
 
   void addDependencies() {
-    for (; !dependencies.empty(); dependencies.pop_front()) {
-      const Dependency &dependency = dependencies.front();
-      const Path wanted{dependency.name, llvm::sys::path::filename(dependency.name).str(), false,
-                        dependency.neededBy};
-      // The loader takes one library of each name.
-      const bool isLoaded = machine.holds(dependency.name);
-      machine.libraryNames.insert(dependency.name);
-      if (isLoaded || isDriverLibrary(dependency.name) || isExcluded(wanted, options.excluded))
-        continue;
-      if (const std::optional<std::string> path = locate(dependency))
-        addPath({*path, wanted.relative}, dependency.inherited);
-      else if (isDllName(dependency.name))
-        visitor.reject(wanted, format("{0} needs it, but it is not beside it; name its file too",
-                                      dependency.neededBy));
-      else
-        visitor.reject(wanted, format("{0} needs it, but it is in no folder that the loader "
-                                      "searches; set LD_LIBRARY_PATH",
-                                      dependency.neededBy));
+    LibrarySearch search(*disk(), options.withNeeded);
+    std::set<std::string> absent;
+    const auto add = [&](const std::string &name, const std::string &user,
+                         const std::optional<std::string> &found) {
+      const Path wanted{name, llvm::sys::path::filename(name).str(), false, user};
+      if (isDriverLibrary(name) || isExcluded(wanted, options.excluded))
+        return false;
+      if (found)
+        addPath({*found, wanted.relative}, looseFiles);
+      else if (!machine.holds(name) && absent.insert(name).second)
+        visitor.reject(wanted,
+                       format(isDllName(name)
+                                  ? "{0} needs it, but it is not beside it; name its file too"
+                                  : "{0} needs it, but it is in no folder that the loader "
+                                    "searches; set LD_LIBRARY_PATH",
+                              user));
+      return found.has_value();
+    };
+    // Each gets its own process, in which a name may lead to another file.
+    for (const std::string &path : std::exchange(elfUsers, {}))
+      search.load(path, [&](const std::string &name, const LoadedFile &user,
+                            std::optional<LoadedFile> &found) {
+        if (namedLibraries.contains(name) ||
+            !add(name, user.path, found ? std::optional(found->path) : std::nullopt))
+          found.reset();
+      });
+    for (; !dllUsers.empty(); dllUsers.pop_front()) {
+      const auto &[user, name] = dllUsers.front();
+      if (!machine.holds(name))
+        add(name, user, locateDll(name, user));
     }
   }
 
@@ -135,14 +151,17 @@ private:
     }
   }
 
-  void addPath(Path path, llvm::ArrayRef<std::string> inheritedFolders) {
+  void addPath(Path path, Site &site) {
+    path.site = &site;
     path.onDisk = path.inFiles = path.shown;
     path.files = disk();
     if (llvm::SmallString<256> real;
         fs::is_symlink_file(path.shown) && !fs::real_path(path.shown, real))
       path.linkTarget = llvm::sys::path::filename(real).str();
-    if (isExcluded(path, options.excluded))
+    if (isExcluded(path, options.excluded)) {
+      site.isWhole = false;
       return;
+    }
     fs::file_status status;
     if (const std::error_code error = fs::status(path.shown, status)) {
       // A link that leads nowhere is no file of the folder.
@@ -151,15 +170,17 @@ private:
       return;
     }
     machine.libraryNames.insert(llvm::sys::path::filename(path.shown).str());
+    if (path.isNamed)
+      namedLibraries.insert(llvm::sys::path::filename(path.shown).str());
     if (!seen.insert(status.getUniqueID()).second)
       return;
     if (fs::is_directory(status))
-      addFolder(path);
+      addFolder(path, site);
     else if (path.isNamed || fs::is_regular_file(status))
-      report(path, addFile(path, inheritedFolders));
+      report(path, addFile(path));
   }
 
-  void addFolder(const Path &folder) {
+  void addFolder(const Path &folder, Site &around) {
     std::set<std::string> entries;
     std::error_code error;
     for (fs::directory_iterator at(folder.shown, error, false), end; !error && at != end;
@@ -172,19 +193,33 @@ private:
       UnpackBudget budget;
       addImage(image, folder, {budget, machine});
     }
+    Site own{.kind = Site::Environment, .shown = folder.shown};
+    Site &site =
+        fs::exists(folder.shown + "/pyvenv.cfg") || fs::is_directory(folder.shown + "/conda-meta")
+            ? own
+            : around;
+    if (folder.isNamed || &site == &own)
+      site.folders.push_back(folder.shown);
+    if (isRecordFolder(folder.shown))
+      site.records.push_back(folder.shown);
     const std::string prefix = folder.relative.empty() ? "" : folder.relative + "/";
     for (const std::string &entry : entries)
       if (const std::string name = llvm::sys::path::filename(entry).str();
           !layout.parts.contains(name))
-        addPath({entry, prefix + name}, {});
+        addPath({entry, prefix + name}, site);
+    if (&site == &own)
+      visitor.leave(own);
   }
 
-  llvm::Error addFile(const Path &path, llvm::ArrayRef<std::string> inheritedFolders) {
+  llvm::Error addFile(const Path &path) {
     KL_TRY(const Contents file, disk()->open(path.shown));
     UnpackBudget budget{file.bytes.size()};
     llvm::Error error = addContents(path, file, {budget, machine});
-    if (options.withNeeded)
-      llvm::append_range(dependencies, dependenciesOf(file.bytes, path.shown, inheritedFolders));
+    if (options.withNeeded && file.bytes.startsWith(kElfMagic))
+      elfUsers.push_back(path.shown);
+    else if (options.withNeeded)
+      for (const llvm::StringRef name : neededNames(file.bytes))
+        dllUsers.emplace_back(path.shown, name);
     if (llvm::Error shrank = file.mapping->verify()) {
       llvm::consumeError(std::move(error));
       return shrank;
@@ -219,6 +254,7 @@ private:
   llvm::Error addWaiting(Path &path) {
     KL_TRY(const Contents file, path.files->open(path.inFiles));
     path.companions = companions;
+    path.site = nullptr;
     visitor.visit(path, {Member{"", file.bytes}});
     return file.mapping ? file.mapping->verify() : llvm::Error::success();
   }
@@ -226,7 +262,8 @@ private:
   UnpackOptions unpackOptions(const Path &path) {
     return {[this](llvm::StringRef name, ByteView start) {
               return hasCertainPackageName(name) || isPackage(start) || isStaticArchive(start) ||
-                     mayBeImagePart(name) || visitor.wants(start) || visitor.wantsNamed(name);
+                     mayBeImagePart(name) || mattersToLoading(name) || visitor.wants(start) ||
+                     visitor.wantsNamed(name);
             },
             [this, path](uint64_t bytes, llvm::ArrayRef<std::function<void()>> tasks) {
               visitor.runAll(path, bytes, tasks);
@@ -244,6 +281,7 @@ private:
     } else if (unpacked.entries[0].kind == PackageEntry::File) {
       Path lone = package;
       lone.files = nullptr;
+      lone.site = nullptr;
       report(package, addContents(lone, unpacked.entries[0].contents, nesting.deeper()));
     }
     // Installed software is full of compressed data, some of it broken on purpose for tests.
@@ -279,6 +317,11 @@ private:
                bool isImage) {
     // A package's own name holds its version, so it stays out of the relative path.
     const std::string prefix = isImage && !root.relative.empty() ? root.relative + "/" : "";
+    Site site{isImage ? Site::Image : Site::Package, tree, root.shown, {"."}};
+    const model::Package package =
+        isInstalledWhole(root.relative)
+            ? model::Package{root.shown, llvm::sys::path::filename(root.relative).str()}
+            : root.package;
     const auto pathOf = [&](const std::string &inTree, llvm::StringRef spelling) {
       return Path{.shown = inTree == "." ? root.shown : format("{0}({1})", root.shown, spelling),
                   .relative =
@@ -286,12 +329,15 @@ private:
                   .onDisk = root.onDisk,
                   .image = nesting.scope.image,
                   .platform = nesting.scope.platform,
-                  .package = isInstalledWhole(root.relative) ? root.shown : root.package,
+                  .package = package,
+                  .site = &site,
                   .files = tree,
                   .inFiles = inTree};
     };
     std::set<std::string, std::less<>> imageParts;
     for (const std::string &folder : tree->folders()) {
+      if (isRecordFolder(folder))
+        site.records.push_back(folder);
       const ImageLayout layout = readImageLayout(*tree, folder, isCut);
       const Path path = pathOf(folder, folder == "." ? "" : folder);
       for (const std::string &name : layout.parts)
@@ -311,6 +357,7 @@ private:
       nesting.scope.libraryNames.insert(llvm::sys::path::filename(file.path).str());
       const Path path = pathOf(file.path, isImage ? file.path : file.spelling);
       const ByteView bytes = file.contents.bytes;
+      site.isWhole &= !isCut && !isExcluded(path, options.excluded);
       if (file.isLink || isImagePart(file.path) || isExcluded(path, options.excluded) ||
           (!bytes.empty() && !visited.insert(bytes.data()).second))
         continue;
@@ -321,6 +368,7 @@ private:
               llvm::sys::path::filename(name).str(),
               Path{path.shown, "", false, path.onDisk, "", path.image, path.platform});
     }
+    visitor.leave(site);
   }
 
   llvm::Error addStaticArchive(const Path &path, ByteView bytes, bool isOnDisk) {
@@ -352,7 +400,11 @@ private:
   Visitor &visitor;
   std::set<fs::UniqueID> seen;
   Scope machine;
-  std::deque<Dependency> dependencies;
+  Site looseFiles;
+  std::set<std::string>
+      namedLibraries; ///< For --with-needed, they stand for any file of their name.
+  std::vector<std::string> elfUsers;
+  std::deque<std::pair<std::string, std::string>> dllUsers; ///< With a DLL that each needs.
   std::vector<std::shared_ptr<const FileSystem>> companions;
   std::vector<Path> waitingForCompanions;
   std::vector<Path> waitingAsCompanions;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inspect/input/file_system.h"
+#include "model/file_path.h"
 
 #include <functional>
 #include <vector>
@@ -13,6 +14,19 @@ struct Member {
   ByteView bytes;
 };
 
+/// Files that the loader would find each other among: an environment, a container image, a package,
+/// or all the other inputs on the disk.
+struct Site {
+  enum Kind : uint8_t { Files, Package, Environment, Image };
+
+  Kind kind = Files;
+  std::shared_ptr<const FileSystem> files = disk();
+  std::string shown = {};                ///< Of its top.
+  std::vector<std::string> folders = {}; ///< All that is in them is its own.
+  std::vector<std::string> records = {}; ///< The folders in which pip, conda and dpkg list files.
+  bool isWhole = true;                   ///< Not if --exclude left something out.
+};
+
 struct Path {
   std::string shown;           ///< "dist/a.whl(a/_ops.so)"
   std::string relative;        ///< "a/_ops.so"
@@ -21,7 +35,8 @@ struct Path {
   std::string linkTarget = {}; ///< The name of the file that it is a link to, if it is one.
   std::string image = {};      ///< The container image that it is in, as shown.
   std::string platform = {};   ///< That image's, if it has others beside it.
-  std::string package = {};    ///< The innermost package that it is in, as shown.
+  model::Package package = {}; ///< The innermost package file that it is in.
+  const Site *site = nullptr;  ///< Valid until the visitor leaves it.
 
   /// Where it lies, for those who look for the files beside it.
   std::shared_ptr<const FileSystem> files = {};
@@ -49,6 +64,8 @@ public:
   virtual void enterPlatform(const Path & /*image*/) {}
   /// The bytes are valid during the call only.
   virtual void visit(const Path &path, llvm::ArrayRef<Member> members) = 0;
+  /// All files of the site have been visited.
+  virtual void leave(const Site & /*site*/) {}
   /// The path cannot be read. If it was just visited, what was read of it is wrong.
   virtual void reject(const Path &path, std::string cause) = 0;
 };

@@ -9,7 +9,12 @@ namespace kernlink::rules {
 namespace {
 
 enum class Habit : uint8_t {
-  ChoosesUnseen,
+  NvidiasOwn,
+  AmdsOwn,
+  NvidiaSupport,
+  AmdSupport,
+  Compiles,
+  PyTorch,
   KeepsToolImages,
   Probe,
   TunesLaunches,
@@ -28,13 +33,19 @@ struct KnownHabit {
 };
 
 constexpr auto kKnownHabits = std::to_array<KnownHabit>({
-    {Habit::ChoosesUnseen,
+    // These choose their kernels by GPU without a sign.
+    {Habit::NvidiasOwn,
      "cublas cublaslt cudnn_adv* cudnn_cnn* cudnn_engines_* cudnn_graph cudnn_ops* cudss cufft "
      "cufftw cufftmp curand cusolver cusolvermg cusolvermp cusparse cusparselt "
      "cutensor cutensormg custatevec cutensornet nccl nppc nppial nppicc nppidei nppif nppig nppim "
      "nppist nppisu nppitc npps nvjpeg nvinfer nvinfer_plugin"},
-    {Habit::ChoosesUnseen,
+    {Habit::AmdsOwn,
      "hipblaslt hipsparselt hiptensor miopen rccl rocblas rocfft rocrand rocsolver rocsparse"},
+    {Habit::NvidiaSupport, "cuda cudart cudnn cufile cupti nvjitlink nvrtc"},
+    {Habit::AmdSupport, "amdhip64 hipblas hipfft hiprand hiprtc hipsolver hipsparse"},
+    {Habit::Compiles, "hiprtc nvrtc triton"},
+    {Habit::PyTorch,
+     "_Z*N3c10* _Z*NK3c10* _ZN2at* _ZNK2at* _ZN5torch* _ZNK5torch* _ZN6caffe2* aoti_torch_*"},
     {Habit::KeepsToolImages, "cupti hsa nvperf_*"},
     {Habit::Probe, "*3cub*11EmptyKernelIvEEvv"},
     {Habit::TunesLaunches, "cub thrust rocprim"},
@@ -96,9 +107,42 @@ bool isTensileName(llvm::StringRef name) { return hasHabit(Habit::TensileName, n
 
 bool choosesKernelsUnseen(const model::File &file) {
   const bool hasSoname = !file.binaries.empty() && !file.binaries[0].soname.empty();
-  return hasHabit(Habit::ChoosesUnseen,
-                  stemOf(hasSoname ? file.binaries[0].soname : file.relativePath));
+  const std::string stem = stemOf(hasSoname ? file.binaries[0].soname : file.relativePath);
+  return hasHabit(Habit::NvidiasOwn, stem) || hasHabit(Habit::AmdsOwn, stem);
 }
+
+std::optional<model::Vendor> vendorOfLibrary(llvm::StringRef name) {
+  const std::string stem = stemOf(name);
+  if (hasHabit(Habit::NvidiasOwn, stem) || hasHabit(Habit::NvidiaSupport, stem))
+    return model::Vendor::Nvidia;
+  return hasHabit(Habit::AmdsOwn, stem) || hasHabit(Habit::AmdSupport, stem)
+             ? std::optional(model::Vendor::Amd)
+             : std::nullopt;
+}
+
+std::optional<model::Runtime> runtimeNamed(llvm::StringRef name) {
+  // libcudart.so.12, cudart64_12.dll, or cudart64_110.dll, which is CUDA 11's.
+  const bool isDll = name.ends_with_insensitive(".dll");
+  llvm::StringRef version = name.split(isDll ? "64_" : ".so.").second;
+  uint32_t major = 0;
+  version.consumeInteger(10, major);
+  major /= isDll && major >= 100 ? 10 : 1;
+  const std::string stem = stemOf(name);
+  if (stem == "cudart" && major >= 10 && major < 100)
+    return model::Runtime{model::Vendor::Nvidia, major};
+  if (stem.starts_with("amdhip") && major >= 5 && major < 100)
+    return model::Runtime{model::Vendor::Amd, major};
+  return std::nullopt;
+}
+
+bool compilesKernels(llvm::StringRef name) { return hasHabit(Habit::Compiles, stemOf(name)); }
+
+bool isDriverFunction(llvm::StringRef symbol) {
+  return (symbol.consume_front("cu") || symbol.consume_front("nvml")) && !symbol.empty() &&
+         llvm::isUpper(symbol[0]);
+}
+
+bool isPyTorchSymbol(llvm::StringRef symbol) { return hasHabit(Habit::PyTorch, symbol); }
 
 bool isToolImage(const model::Binary &binary, const model::Module &module) {
   const bool isLoose = module.loading == model::Loading::ByHand &&

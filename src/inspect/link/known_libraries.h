@@ -32,6 +32,17 @@ bool isTensileName(llvm::StringRef name);
 /// Whether it is a library of NVIDIA's or AMD's that chooses its kernels by GPU without a sign.
 bool choosesKernelsUnseen(const model::File &file);
 
+/// Whose GPU library it is, by its name.
+std::optional<model::Vendor> vendorOfLibrary(llvm::StringRef name);
+/// The CUDA or HIP runtime that a library of that name is.
+std::optional<model::Runtime> runtimeNamed(llvm::StringRef name);
+/// Whether a library of that name compiles kernels while the program runs.
+bool compilesKernels(llvm::StringRef name);
+/// Whether the symbol is one of libcuda's or of NVIDIA's management library.
+bool isDriverFunction(llvm::StringRef symbol);
+/// Whether the mangled name is in one of PyTorch's namespaces.
+bool isPyTorchSymbol(llvm::StringRef symbol);
+
 /// Whether the module is a loose image that says nothing about where a program runs: one with no
 /// kernel, which profilers patch into other code, PTX whose kernels are empty, or one that a
 /// profiler or AMD's runtime keeps for itself.

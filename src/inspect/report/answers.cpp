@@ -1,6 +1,5 @@
 // The table of where the input runs, as text and as Markdown.
 #include "inspect/report/table.h"
-#include "support/demangle.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -31,32 +30,6 @@ std::string driverRange(const model::GpuSupport &support) {
   if (!first->alias.empty())
     return first->name();
   return first->name() + (support.isLowerBound ? " or later (lower bound)" : " or later");
-}
-
-const char *obstaclePhrase(Obstacle obstacle) {
-  using enum Obstacle;
-  return wordFor(obstacle, {{None, ""},
-                            {Unread, "not all was read"},
-                            {Fault, "kernels or variables are missing"},
-                            {Unbound, "the host code is linked wrongly"},
-                            {ResourceLimit, "a kernel needs too much"},
-                            {OldDriver, "the driver is too old"},
-                            {NoDriver, "no driver loads the code"},
-                            {DroppedGpu, "the driver is too new"},
-                            {Hollow, "the kernels are hollow"},
-                            {OtherFeatures, "no code for its xnack or sramecc setting"},
-                            {NoImage, "no code"},
-                            {OtherCpu, "built for x86-64"}});
-}
-
-/// "scale in a.cu" or "3 kernels, such as scale in a.cu".
-std::string gapsPhrase(llvm::ArrayRef<model::Gaps> gaps) {
-  uint64_t count = 0;
-  for (const model::Gaps &ofSource : gaps)
-    count += ofSource.kernels.size();
-  return format("{0}{1} in {2}", count == 1 ? "" : counted(count, "kernel") + ", such as ",
-                shortened(printable(templateName(gaps[0].kernels[0])), 60),
-                printable(gaps[0].source));
 }
 
 /// Why the answer is not yes, and with several files, which are in the way.
@@ -110,8 +83,12 @@ std::vector<Row> rowsOf(llvm::ArrayRef<model::GpuSupport> gpus, size_t maxFiles)
       files.insert(file.file);
   std::vector<Row> rows{{"generation", "GPU", "products", "runs", "drivers", "notes"}};
   for (const model::GpuSupport &support : gpus) {
+    const bool isOneOfFleet = llvm::any_of(gpus, [&](const model::GpuSupport &other) {
+      return other.gpu == support.gpu && other.driver != support.driver;
+    });
     Row row{support.generation,
-            support.gpu.name(),
+            support.gpu.name() +
+                (isOneOfFleet && support.driver ? "/" + support.driver->name() : ""),
             support.products,
             answerWord(support.answer),
             hasDrivers(support) ? driverRange(support) : "",
@@ -136,31 +113,27 @@ std::vector<Row> rowsOf(llvm::ArrayRef<model::GpuSupport> gpus, size_t maxFiles)
   return rows;
 }
 
-/// File names come from the input, so nothing in a cell may act as markup.
-std::string markdownCell(llvm::StringRef text) {
-  std::string cell;
-  for (const auto [index, c] : llvm::enumerate(text)) {
-    const bool isInWord = c == '_' && index != 0 && llvm::isAlnum(text[index - 1]) &&
-                          index + 1 < text.size() && llvm::isAlnum(text[index + 1]);
-    if (llvm::StringRef("\\`*_[]<>|&~$@#").contains(c) && !isInWord)
-      cell += '\\';
-    cell += c;
-  }
-  return cell;
+std::string markdownRow(const Row &row) {
+  return "| " + llvm::join(llvm::map_range(row, markdownCell), " | ") + " |\n";
 }
 
 std::string markdownTable(llvm::ArrayRef<model::GpuSupport> gpus) {
-  std::string text =
-      "| Generation | GPU | Products | Runs | Drivers | Notes |\n|---|---|---|---|---|---|\n";
-  const std::vector<Row> rows = rowsOf(gpus, kMaxFilesNamed);
-  for (const Row &row : llvm::drop_begin(rows))
-    text += "| " + llvm::join(llvm::map_range(row, markdownCell), " | ") + " |\n";
-  return text;
+  std::vector<Row> rows =
+      hasInstalledPackages(gpus) ? packageTable(gpus, false) : rowsOf(gpus, kMaxFilesNamed);
+  for (std::string &title : rows[0])
+    if (title = title.empty() ? "notes" : title; llvm::all_of(title, llvm::isLower))
+      title[0] = llvm::toUpper(title[0]);
+  std::string text = markdownRow(rows[0]) + "|";
+  for (size_t column = 0; column < rows[0].size(); ++column)
+    text += "---|";
+  return text + "\n" + llvm::join(llvm::map_range(llvm::drop_begin(rows), markdownRow), "");
 }
 
 } // namespace
 
 std::string answersText(llvm::ArrayRef<model::GpuSupport> gpus, const Style &style) {
+  if (hasInstalledPackages(gpus))
+    return table(packageTable(gpus, style.verbose), std::string(gpus.size() + 3, 'l'));
   return table(rowsOf(gpus, style.verbose ? SIZE_MAX : kMaxFilesNamed), "llllll");
 }
 

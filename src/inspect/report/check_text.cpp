@@ -52,16 +52,17 @@ using Group = std::vector<const model::Finding *>;
 /// A cause that depends on the machine, or on what we can read, repeats for many files and GPUs.
 std::vector<Group> groupByCause(llvm::ArrayRef<model::Finding> findings) {
   std::vector<Group> groups;
-  std::map<std::tuple<const model::RuleInfo *, Severity, uint8_t>, size_t> places;
+  std::map<std::tuple<const model::RuleInfo *, Severity, uint8_t, llvm::StringRef>, size_t> places;
   for (const model::Finding &finding : findings) {
     if (finding.isBadInput || finding.isExpected) // The first go to standard error.
       continue;
     const bool repeats = !finding.gpu.empty() || finding.id() == "unreadable";
+    const auto key = finding.isAboutMachine
+                         ? decltype(places)::key_type{nullptr, {}, 0, finding.message}
+                         : decltype(places)::key_type{finding.rule, finding.severity,
+                                                      finding.variant, finding.origin.package.key};
     const size_t place =
-        repeats
-            ? places.try_emplace({finding.rule, finding.severity, finding.variant}, groups.size())
-                  .first->second
-            : groups.size();
+        repeats ? places.try_emplace(key, groups.size()).first->second : groups.size();
     groups.resize(std::max(groups.size(), place + 1));
     groups[place].push_back(&finding);
   }
@@ -106,6 +107,12 @@ std::string expectedLine(llvm::ArrayRef<model::Finding> findings, const Style &s
     files.insert(finding.file);
     kernels.insert_range(finding.kernels);
   }
+  if (llvm::any_of(expected, [](const model::Finding *finding) {
+        return finding->origin.package.isInstalled;
+      }))
+    return format("kernlink: {0} {1}: kernels for other GPUs, and other matters for their authors; "
+                  "--verbose has more\n",
+                  label(expected[0]->severity, style), counted(files.size(), "file"));
   if (expected.size() <= 1 || kernels.empty())
     return expected.empty() ? "" : headline(*expected[0], style);
   return format("kernlink: {0} {1}: {2} for other GPUs, or only {3}; --verbose has more [{4}]\n",
@@ -127,10 +134,14 @@ std::string findingsText(llvm::ArrayRef<model::Finding> findings, const Style &s
   for (const Group &group : groupByCause(findings)) {
     const model::Finding &first = *group[0];
     text += headline(first, style);
-    if (first.severity != Severity::Note && detailed.size() < kMaxDetailed &&
+    // The table has said what a warning about an installed package comes to.
+    const bool isBrief = first.severity == Severity::Note ||
+                         (first.severity == Severity::Warning && first.origin.package.isInstalled);
+    if (!isBrief && detailed.size() < kMaxDetailed &&
         detailed.emplace(first.rule, first.variant, first.file).second)
       text += details(first, style);
-    text += likewise(llvm::ArrayRef(group).drop_front());
+    if (!first.isAboutMachine)
+      text += likewise(llvm::ArrayRef(group).drop_front());
   }
   return text + expectedLine(findings, style);
 }
@@ -149,21 +160,30 @@ std::string staleText(llvm::ArrayRef<model::StaleLine> lines, const Style &style
 bool showsTable(const model::Report &report, const Style &style) {
   // Without --gpu, a broken link makes every row a no.
   return report.foundGpuCode && !report.gpus.empty() &&
-         (report.gpusWereAsked || style.verbose || report.verdict() != model::Verdict::Failed);
+         (report.gpusWereAsked || style.verbose || hasInstalledPackages(report.gpus) ||
+          report.verdict() != model::Verdict::Failed);
 }
 
 std::string wherePhrase(const model::Report &report) {
   using enum model::Answer;
   // An ok has to say why it holds although a GPU that was named is no yes.
-  const char *excuse = report.verdict() != model::Verdict::Ok ? ""
-                       : report.accepted != 0 ? ", which the baseline accepts"
-                                              : ", as only kernels for newer GPUs are absent";
+  const char *excuse = ", as only kernels for newer GPUs are absent";
+  if (report.verdict() != model::Verdict::Ok)
+    excuse = "";
+  else if (report.accepted != 0)
+    excuse = ", which the baseline accepts";
+  else if (hasInstalledPackages(report.gpus))
+    excuse = ", as no package fails as a whole";
+  const bool isFleet = llvm::any_of(report.gpus, [&](const model::GpuSupport &row) {
+    return row.gpu == report.gpus[0].gpu && row.driver != report.gpus[0].driver;
+  });
   std::string text;
   const auto add = [&](const char *phrase, model::Answer answer, bool isFromPtx, const char *why) {
     llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> names;
     for (const model::GpuSupport &support : report.gpus)
       if (support.answer == answer && isFromPtx == (answer == Yes && runsFromPtx(support)))
-        names.insert(support.gpu.name());
+        names.insert(support.gpu.name() +
+                     (isFleet && support.driver ? "/" + support.driver->name() : ""));
     if (!names.empty())
       text += format("; {0} {1}{2}", phrase, llvm::join(names, ", "), why);
   };
@@ -214,17 +234,19 @@ std::string verdictLine(const model::Report &report, llvm::StringRef subject, co
 }
 
 std::string resultText(const model::Report &report, llvm::StringRef subject, const Style &style) {
-  return findingsText(report.findings, style) + staleText(report.staleLines, style) +
-         (showsTable(report, style) ? answersText(report.gpus, style) : "") +
+  const std::string findings =
+      findingsText(report.findings, style) + staleText(report.staleLines, style);
+  const std::string answers = showsTable(report, style) ? answersText(report.gpus, style) : "";
+  return (hasInstalledPackages(report.gpus) ? answers + findings : findings + answers) +
          verdictLine(report, subject, style);
 }
 
 } // namespace
 
 std::string headline(const model::Finding &finding, const Style &style) {
-  return format("kernlink: {0} {1}: {2} [{3}]\n", label(finding.severity, style),
-                printable(finding.file), painted(printable(finding.message), "1", style),
-                finding.id());
+  return format("kernlink: {0} {1}{2} [{3}]\n", label(finding.severity, style),
+                finding.isAboutMachine ? "" : printable(finding.file) + ": ",
+                painted(printable(finding.message), "1", style), finding.id());
 }
 
 std::string explanationText(llvm::ArrayRef<model::Explanation> explanations, const Style &style) {

@@ -30,6 +30,7 @@ void writeSupport(JsonWriter &out, const model::GpuSupport &support) {
   out.text("gpu", support.gpu.name());
   out.textOrNull("generation", support.generation);
   out.textOrNull("products", support.products);
+  writeDriver(out, "driver", support.driver);
   out.text("answer", answerWord(support.answer));
 
   out.attribute("native", support.native);
@@ -67,9 +68,35 @@ void writeFileAnswers(JsonWriter &out, llvm::ArrayRef<model::GpuSupport> gpus) {
     out.text("file", file.first);
     out.objects("gpus", file.second, [&](const auto &entry) {
       out.text("gpu", entry.first->gpu.name());
+      writeDriver(out, "driver", entry.first->driver);
       out.text("answer", answerWord(entry.second->answer));
       writeDriver(out, "oldest_driver", entry.second->oldestDriver);
     });
+  });
+}
+
+void writePackage(JsonWriter &out, const PackageRow &row, llvm::ArrayRef<model::GpuSupport> gpus) {
+  out.text("name", row.package.name);
+  out.textOrNull("version", row.package.version);
+  out.attributeArray("gpus", [&] {
+    for (const auto [gpu, files] : llvm::zip(gpus, row.files)) {
+      if (files.empty())
+        continue;
+      out.object([&] {
+        std::optional<model::Driver> oldest;
+        std::vector<std::string> parts;
+        for (const model::FileAnswer *file : files) {
+          oldest = std::max(oldest, file->oldestDriver);
+          if (file->answer != model::Answer::Yes)
+            parts.push_back(file->file);
+        }
+        out.text("gpu", gpu.gpu.name());
+        writeDriver(out, "driver", gpu.driver);
+        out.text("answer", answerWord(files[0]->packageAnswer));
+        out.texts("parts", parts);
+        writeDriver(out, "oldest_driver", oldest);
+      });
+    }
   });
 }
 
@@ -160,6 +187,8 @@ std::string checkJson(const model::Report &report) {
     out.attribute("accepted_count", report.accepted);
     out.objects("findings", report.findings, [&](const auto &item) { writeFinding(out, item); });
     out.objects("gpus", report.gpus, [&](const auto &item) { writeSupport(out, item); });
+    out.objects("packages", packageRows(report.gpus),
+                [&](const PackageRow &row) { writePackage(out, row, report.gpus); });
     writeFileAnswers(out, report.gpus);
     out.objects("platforms", report.platforms, [&](const model::Report::Platform &platform) {
       out.textOrNull("image", platform.image);

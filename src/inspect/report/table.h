@@ -30,6 +30,26 @@ inline bool runsFromPtx(const model::GpuSupport &support) {
 /// "error", "not checked", "warning" or "note".
 const char *severityWord(model::Severity severity);
 
+const char *obstaclePhrase(model::Obstacle obstacle);
+
+/// "scale in a.cu" or "3 kernels, such as scale in a.cu".
+std::string gapsPhrase(llvm::ArrayRef<model::Gaps> gaps);
+
+std::string markdownCell(llvm::StringRef text);
+
+/// One package's files on each GPU of a table. None where it is for another vendor's.
+struct PackageRow {
+  model::Package package;
+  std::vector<std::vector<const model::FileAnswer *>> files;
+};
+/// By name. A file that is in no package is one, and has its path as the name.
+std::vector<PackageRow> packageRows(llvm::ArrayRef<model::GpuSupport> gpus);
+
+/// Whether the answer is told for each package, and not for each GPU.
+bool hasInstalledPackages(llvm::ArrayRef<model::GpuSupport> gpus);
+std::vector<std::vector<std::string>> packageTable(llvm::ArrayRef<model::GpuSupport> gpus,
+                                                   bool isVerbose);
+
 const char *memoryWord(model::Memory memory);
 
 } // namespace kernlink::report

@@ -23,11 +23,15 @@ using GpuRule = void(const Trial &trial, const Inputs &inputs, Findings &finding
 using ProcessRule = void(const Inputs &inputs, Findings &findings);
 
 FileRule absentFromArchives, copiedHandle, deviceLinkedTwice, earlyLaunch, hollowEverywhere,
-    layoutDiffers, missingAllGpuFiles, missingKernel, missingVariable, noDeviceLink, unloadable,
-    unreadable, unregisteredLaunch;
-GpuRule driverTooNew, formatTooNew, hollowKernel, mergedLauncher, missingGpuFiles, noImage,
-    ptxTooNew, resourceLimit, unjudgedBodies, wrongCpu;
-ProcessRule duplicateVariable, interposedKernel, splitRuntime;
+    layoutDiffers, missingAllGpuFiles, missingKernel, missingLibrary, missingSymbol,
+    missingVariable, noDeviceLink, stubDriver, unloadable, unreadable, unregisteredLaunch;
+GpuRule containerRequirement, driverTooNew, driverTooOld, formatTooNew, hollowKernel,
+    mergedLauncher, missingGpuFiles, noImage, ptxTooNew, resourceLimit, unjudgedBodies, wrongCpu,
+    wrongDriver;
+ProcessRule duplicateVariable, interposedKernel, runTimeKernels, splitRuntime;
+
+/// Words a finding for a driver that is older than the GPU itself.
+void describeUnknownGpu(const Trial &trial, model::Finding &finding);
 
 /// A part of resource-limit.
 void blockTooLarge(const Trial &trial, Findings &findings);

@@ -2,6 +2,8 @@
 #include "inspect/rules/each_rule.h"
 #include "support/demangle.h"
 
+#include <unordered_set>
+
 namespace kernlink::rules {
 namespace {
 

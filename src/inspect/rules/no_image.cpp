@@ -1,4 +1,5 @@
 #include "inspect/rules/no_image.h"
+#include "inspect/link/known_libraries.h"
 #include "inspect/rules/device_link_inputs.h"
 #include "support/demangle.h"
 
@@ -51,6 +52,11 @@ std::vector<std::string> describeGroups(const Failures &failures, const model::T
   return notes;
 }
 
+uint32_t toolkitOf(const model::Module &module) {
+  const auto cubin = std::ranges::find(module.images, model::ImageKind::Cubin, &model::Image::kind);
+  return cubin == module.images.end() ? 0 : cubin->version;
+}
+
 /// How a failure is told, most urgent first.
 enum class Tone : uint8_t { Error, Warning, NeedsNewer, Quiet, Untold };
 
@@ -83,7 +89,9 @@ model::Finding describeFailures(const Failures &failures, const Trial &trial, To
     return finding;
   }
   finding.runtimeError = noImageError(gpu.vendor);
-  finding.fix = wasCompiledFor(example, gpu) ? kLinkTargetsFix : buildFlag(gpu);
+  finding.fix = wasCompiledFor(example, gpu)
+                    ? kLinkTargetsFix
+                    : buildFlag(gpu) + toolkitPhrase(gpu, toolkitOf(example.module));
   if (vendorOf(example.module) != gpu.vendor) {
     finding.variant = kOtherVendor;
     finding.fix = gpu.vendor == model::Vendor::Amd
@@ -91,6 +99,9 @@ model::Finding describeFailures(const Failures &failures, const Trial &trial, To
                       : "add a build for CUDA, with -arch=" + gpu.name();
   } else if (example.module.kpack) {
     blameArchive(example.module, gpu, finding);
+  } else if (choosesKernelsUnseen(trial.file.file)) {
+    finding.fix = format("use a release of this library that has code for {0}{1}", gpu.name(),
+                         toolkitPhrase(gpu, 0));
   } else if (trial.answer != model::Answer::No && tone != Tone::Quiet) {
     finding.fix += "; if the gap is meant, accept it in a baseline";
   }

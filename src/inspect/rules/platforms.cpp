@@ -42,7 +42,7 @@ std::vector<model::GpuSupport> supportOfAll(const model::Report &report) {
   for (const model::Report::Platform &platform : report.platforms) {
     for (const model::GpuSupport &part : platform.gpus) {
       const auto total = llvm::find_if(totals, [&](const model::GpuSupport &row) {
-        return row.gpu == part.gpu && row.products == part.products;
+        return row.gpu == part.gpu && row.products == part.products && row.driver == part.driver;
       });
       if (total == totals.end())
         totals.push_back(part);

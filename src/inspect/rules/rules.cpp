@@ -3,6 +3,7 @@
 #include "inspect/answer/support_table.h"
 #include "inspect/gpus/gpu_table.h"
 #include "inspect/link/known_libraries.h"
+#include "inspect/rules/advice.h"
 #include "inspect/rules/rule_table.h"
 
 namespace kernlink::rules {
@@ -30,6 +31,13 @@ struct Subject {
   bool isFor(model::Vendor vendor) const {
     return std::ranges::count(own, vendor, &Target::vendor) != 0;
   }
+  /// It has no image, and no part that we could not read.
+  bool onlyUses(model::Vendor vendor) const {
+    return own.empty() && file.file.needs.vendor.value_or(vendor) == vendor && !file.isNarrowed &&
+           (file.file.needs.vendor || !file.file.needs.files.empty() ||
+            file.file.needs.compilesKernels) &&
+           obstacle != model::Obstacle::Unread;
+  }
 };
 
 /// Gives the findings their rule. Returns what they put in the way of the whole file.
@@ -38,8 +46,9 @@ model::Obstacle adopt(const Rule &rule, llvm::MutableArrayRef<model::Finding> fi
   for (model::Finding &finding : findings) {
     finding.rule = &rule;
     if (!finding.isWeighed && finding.severity <= model::Severity::NotChecked)
-      worst = std::max(worst, finding.severity == model::Severity::Error ? rule.obstacle
-                                                                         : model::Obstacle::Unread);
+      worst = std::max(worst, finding.severity == model::Severity::Error
+                                  ? finding.obstacle.value_or(rule.obstacle)
+                                  : model::Obstacle::Unread);
   }
   return worst;
 }
@@ -63,15 +72,9 @@ void tryOn(const gpus::Machine &machine, const Subject &subject, const Inputs &i
   const bool isOwn = llvm::any_of(subject.own, [&](const Target &own) {
     return own.sm == machine.gpu.sm && own.processor == machine.gpu.processor;
   });
-  // An H100 and a GH200 differ only in their CPU, so what holds for both is told once.
-  const bool isRepeat =
-      trial.isNamed &&
-      std::ranges::find(inputs.question.machines, machine.gpu, &gpus::Machine::gpu)->cpu !=
-          machine.cpu;
   model::Obstacle obstacle = subject.obstacle;
   for (const Rule &rule : allRules()) {
-    const bool isTold = trial.isNamed ? !isRepeat || rule.obstacle == model::Obstacle::OtherCpu
-                                      : isOwn && rule.scope != Scope::NamedGpus;
+    const bool isTold = trial.isNamed || (isOwn && rule.scope != Scope::NamedGpus);
     Findings found;
     if (rule.onGpu && (isTold || rule.scope != Scope::Gaps))
       rule.onGpu(trial, inputs, found);
@@ -103,21 +106,34 @@ std::vector<model::GpuSupport> tryGpus(llvm::ArrayRef<Subject> subjects,
   SupportTable table;
   for (const gpus::Machine &machine : question.machines)
     table.addRow(machine);
+  std::vector<const Subject *> untried;
   for (const Subject &subject : subjects) {
     for (const gpus::Machine &machine : question.machines)
-      if (!subject.own.empty() && concerns(subject, machine, subjects, question))
+      if (subject.own.empty() ? subject.onlyUses(machine.gpu.vendor)
+                              : concerns(subject, machine, subjects, question))
         tryOn(machine, subject, inputs, table, findings);
     for (const Target &gpu : shown)
-      if (subject.isFor(gpu.vendor))
-        tryOn(question.machineFor(gpu), subject, inputs, table, findings);
+      for (const gpus::Machine &machine : question.machinesFor({gpu, {}, gpus::cpuOf(gpu)}))
+        if (subject.isFor(gpu.vendor) || subject.onlyUses(gpu.vendor))
+          tryOn(machine, subject, inputs, table, findings);
+    if (subject.own.empty() && subject.obstacle != model::Obstacle::None &&
+        !subject.onlyUses(model::Vendor::Nvidia) && !subject.onlyUses(model::Vendor::Amd))
+      untried.push_back(&subject);
   }
-  for (const Subject &subject : subjects)
-    if (subject.own.empty() && subject.obstacle != model::Obstacle::None)
-      table.addUntried(subject.file, subject.obstacle);
+  for (const Subject *subject : untried)
+    table.addUntried(subject->file, subject->obstacle);
   return table.finish();
 }
 
 } // namespace
+
+std::vector<gpus::Machine> Question::machinesFor(gpus::Machine machine) const {
+  std::vector<gpus::Machine> all;
+  for (const gpus::Driver &driver : drivers)
+    if (driver.vendor == machine.gpu.vendor)
+      all.emplace_back(machine).driver = driver;
+  return all.empty() ? std::vector{std::move(machine)} : all;
+}
 
 gpus::Machine Question::machineFor(const Target &gpu) const {
   const auto driver = std::ranges::find(drivers, gpu.vendor, &gpus::Driver::vendor);
@@ -171,6 +187,13 @@ model::Report check(llvm::ArrayRef<model::File> files, const Question &question)
     std::ranges::move(found, std::back_inserter(report.findings));
   }
 
+  // Machines that differ only in their CPU or driver have much in common.
+  std::set<std::tuple<const model::RuleInfo *, std::string, std::string, std::string>> told;
+  std::erase_if(report.findings, [&](const model::Finding &finding) {
+    return !finding.gpu.empty() &&
+           !told.emplace(finding.rule, finding.file, finding.gpu, finding.message).second;
+  });
+  adviseDeployer(report);
   std::ranges::stable_sort(report.findings, {}, &model::Finding::severity);
   report.foundGpuCode = question.filter.isNarrowing() ? report.kernels != 0 : report.files != 0;
   if (question.filter.isNarrowing())

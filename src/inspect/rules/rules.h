@@ -15,7 +15,10 @@ struct Question {
   std::vector<gpus::Driver> drivers = {};   ///< From --driver, for the GPUs that we choose.
   KernelFilter filter{};
 
+  /// With the oldest of `drivers`.
   gpus::Machine machineFor(const model::Target &gpu) const;
+  /// With each of them, or as it is if there is none.
+  std::vector<gpus::Machine> machinesFor(gpus::Machine machine) const;
   /// Whether one of `machines` picks that image of a module.
   bool picks(llvm::ArrayRef<model::Image> images, size_t index) const {
     return llvm::any_of(machines, [&](const gpus::Machine &machine) {

@@ -45,6 +45,11 @@ model::Finding describeTooNew(const Failures &failures, const Trial &trial, bool
   model::Finding finding =
       findingAbout(failures, trial, matters ? model::Severity::Error : model::Severity::Warning);
   finding.isExpected = !matters;
+  if (trial.machine.driver && gpus::firstDriver(gpu, trial.machine.system) > trial.machine.driver) {
+    describeUnknownGpu(trial, finding);
+    finding.isExpected = false;
+    return finding;
+  }
   finding.variant = need.reason;
   const char *verb = isPtx ? "compile" : "load";
   finding.message =

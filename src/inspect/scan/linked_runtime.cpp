@@ -1,35 +1,12 @@
 #include "inspect/scan/linked_runtime.h"
 
+#include "inspect/link/known_libraries.h"
 #include "support/byte_search.h"
 
 namespace kernlink::scan {
 namespace {
 
 using model::Vendor;
-
-/// The digits of libcudart.so.12, of cudart64_12.dll, or of cudart64_110.dll, which is CUDA 11's.
-uint32_t majorVersionIn(llvm::StringRef name) {
-  const bool isDll = name.ends_with(".dll");
-  llvm::StringRef version = name.split(isDll ? "64_" : ".so.").second;
-  uint32_t major = 0;
-  if (version.consumeInteger(10, major))
-    return 0;
-  return isDll && major >= 100 ? major / 10 : major;
-}
-
-std::optional<model::Runtime> sharedRuntime(llvm::ArrayRef<llvm::StringRef> libraries) {
-  for (const llvm::StringRef library : libraries) {
-    const std::string name = library.lower();
-    // auditwheel and delvewheel put a hash before the extension.
-    const bool isCuda = name.starts_with("libcudart.") || name.starts_with("libcudart-") ||
-                        name.starts_with("cudart64_");
-    const bool isHip = name.starts_with("libamdhip64") || name.starts_with("amdhip64_");
-    const uint32_t major = majorVersionIn(name);
-    if ((isCuda || isHip) && major >= (isCuda ? 10 : 5) && major < 100)
-      return model::Runtime{isCuda ? Vendor::Nvidia : Vendor::Amd, major};
-  }
-  return std::nullopt;
-}
 
 /// A toolkit's code needs that toolkit's runtime, or a later one.
 uint32_t newestToolkit(const model::Binary &binary) {
@@ -78,8 +55,9 @@ uint32_t staticRuntime(llvm::ArrayRef<elf::Section> sections, uint32_t atLeast) 
 
 std::optional<model::Runtime> linkedRuntime(const model::Binary &binary,
                                             const host::HostFile &file) {
-  if (const std::optional<model::Runtime> runtime = sharedRuntime(file.neededLibraries))
-    return runtime;
+  for (const llvm::StringRef name : file.neededLibraries)
+    if (const std::optional<model::Runtime> runtime = rules::runtimeNamed(name))
+      return runtime;
   const uint32_t major = staticRuntime(file.sections, newestToolkit(binary));
   return major >= 10 ? std::optional(model::Runtime{Vendor::Nvidia, major}) : std::nullopt;
 }

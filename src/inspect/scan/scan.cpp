@@ -1,6 +1,7 @@
 #include "inspect/scan/scan.h"
 
 #include "formats/signatures.h"
+#include "inspect/loading/needs.h"
 #include "inspect/scan/binary_scan.h"
 #include "inspect/scan/foreign.h"
 #include "inspect/scan/gpu_file_sets.h"
@@ -15,11 +16,6 @@ namespace {
 bool hasContent(const model::Binary &binary) {
   return !binary.modules.empty() || !binary.unchecked.empty() || binary.unresolvedCalls != 0 ||
          !binary.nullLaunches.empty();
-}
-
-model::FilePath pathOf(const input::Path &path) {
-  return {path.shown,   path.relative, path.onDisk,   path.linkTarget,
-          path.isNamed, path.image,    path.platform, path.package};
 }
 
 class Scanner final : public input::Visitor {
@@ -49,7 +45,9 @@ public:
     queue.wait();
   }
 
-  void enterPlatform(const input::Path &image) override { files.push_back({pathOf(image)}); }
+  void enterPlatform(const input::Path &image) override {
+    files.push_back({loading::filePathOf(image)});
+  }
 
   void visit(const input::Path &path, llvm::ArrayRef<input::Member> members) override {
     // Its images have counted as those of a library.
@@ -60,7 +58,7 @@ public:
       size += member.bytes.size();
     queue.beginFile(path.shown, size);
 
-    model::File file{pathOf(path), size};
+    model::File file{loading::filePathOf(path), size};
     const bool meetsOtherFiles = options.linksFiles && !(hasOnePath && path.isNamed);
     if (meetsOtherFiles && members.size() == 1 && members[0].name.empty())
       searchOrder.add(file, members[0].bytes);
@@ -70,14 +68,26 @@ public:
       scanBatch(path, members.drop_front(first).take_front(kBatch), meetsOtherFiles, file);
     if (options.joinsGpuFiles && members.size() == 1 && members[0].name.empty())
       gpuFileSets.add(file, path, members[0].bytes);
-    if (!file.binaries.empty() || !file.error.empty())
+    const bool hasGpuCode = !file.binaries.empty() || !file.error.empty();
+    const std::optional<elf::Header> header = members.size() == 1 && members[0].name.empty()
+                                                  ? elf::header(members[0].bytes)
+                                                  : std::nullopt;
+    if (options.linksFiles && path.site &&
+        (hasGpuCode || (header && header->e_type != llvm::ELF::ET_REL)))
+      visited[path.site].push_back(path);
+    if (hasGpuCode)
       files.push_back(std::move(file));
+  }
+
+  void leave(const input::Site &site) override {
+    if (const auto paths = visited.extract(&site))
+      loading::addNeeds(site, paths.mapped(), files);
   }
 
   void reject(const input::Path &path, std::string cause) override {
     if (!files.empty() && files.back().path == path.shown)
       files.pop_back();
-    files.push_back({pathOf(path), 0, {}, std::move(cause)});
+    files.push_back({loading::filePathOf(path), 0, {}, std::move(cause)});
   }
 
   std::vector<model::File> files;
@@ -114,6 +124,7 @@ private:
   const Options &options;
   model::NamePool &names;
   bool hasOnePath;
+  std::map<const input::Site *, std::vector<input::Path>> visited;
   KpackShelf shelf;
   WorkQueue queue;
 };

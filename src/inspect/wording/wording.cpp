@@ -1,5 +1,6 @@
 #include "inspect/wording/wording.h"
 
+#include "inspect/gpus/gpu_table.h"
 #include "support/demangle.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -77,6 +78,36 @@ std::string needPhrase(gpus::DriverNeed::Reason reason, const model::Image &imag
     break;
   }
   return "";
+}
+
+std::string toolkitPhrase(const model::Target &gpu, uint32_t release) {
+  const gpus::Architecture *row = gpus::findArchitecture(gpu.sm);
+  if (row && row->lastBranch != 0 && (release == 0 || release >= (gpu.sm < 50 ? 120 : 130)))
+    return format(", which takes CUDA {0} or earlier", gpu.sm < 50 ? 11 : 12);
+  if (row && row->firstCuda > std::max(release, 120U))
+    return format(", which takes CUDA {0}.{1} or later", row->firstCuda / 10, row->firstCuda % 10);
+  return "";
+}
+
+std::string foundPhrase(const model::FoundLibrary &found) {
+  const auto how = [&] {
+    switch (found.how) {
+    case model::FoundBy::Name:
+      return ", was found by its path";
+    case model::FoundBy::Rpath:
+      return ", was found by the RPATH";
+    case model::FoundBy::Variable:
+      return ", was found by LD_LIBRARY_PATH";
+    case model::FoundBy::Runpath:
+      return ", was found by the RUNPATH";
+    case model::FoundBy::System:
+      return ", was found in the system's folders";
+    case model::FoundBy::Nothing:
+      break;
+    }
+    return "";
+  };
+  return found.path + (found.package.empty() ? "" : ", of " + found.package) + how();
 }
 
 std::string placePhrase(const model::CodePlace &place) {

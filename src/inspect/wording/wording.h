@@ -37,6 +37,13 @@ std::string driverPhrase(const gpus::Driver &driver);
 /// Completes "it is…": "PTX 9.0", "compressed with zstd".
 std::string needPhrase(gpus::DriverNeed::Reason reason, const model::Image &image);
 
+/// ", which takes CUDA 12.8 or later", if a toolkit of that release or of any cannot build for the
+/// GPU.
+std::string toolkitPhrase(const model::Target &gpu, uint32_t release);
+
+/// "env/lib/libz.so.1, of zlib 1.3, was found by the RPATH".
+std::string foundPhrase(const model::FoundLibrary &found);
+
 /// "0x1234, in main".
 std::string placePhrase(const model::CodePlace &place);
 
