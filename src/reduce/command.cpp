@@ -34,6 +34,8 @@ Words withoutLaunchers(Words command) {
   const auto startsWith = [&](std::initializer_list<StringRef> names) {
     return command.size() > 1 && llvm::is_contained(names, llvm::sys::path::filename(command[0]));
   };
+  if (startsWith({"kernlink"}) && command[1] == "cc")
+    *command.erase(command.begin()) = "kernlink-cc";
   while (startsWith({"kernlink-cc", "ccache", "sccache"})) {
     do {
       const size_t count = startsWith({"--jobs", "--cache-dir", "--cache-size"}) ? 2 : 1;

@@ -60,8 +60,9 @@ llvm::Expected<Compiled> parseMetadata(StringRef text) {
   compiled.warps = fields.required("num_warps", 1);
   compiled.stages = fields.optional("num_stages", 0);
   Settings &settings = compiled.settings;
-  settings.threads =
-      model::volumeOf({compiled.warps, fields.number(target->get("warp_size"), "warp_size", 1), 1});
+  // AMD's back end overrules the target's.
+  const json::Value *warpSize = (object->get("warp_size") ? object : target)->get("warp_size");
+  settings.threads = model::volumeOf({compiled.warps, fields.number(warpSize, "warp_size", 1), 1});
   settings.cluster[0] = fields.optional("num_ctas", 1);
   if (const json::Array *shape = object->getArray("cluster_dims"); shape && settings.cluster[0] > 1)
     for (const auto [length, value] : llvm::zip(settings.cluster, *shape))
@@ -125,7 +126,11 @@ llvm::Expected<std::vector<Compiled>> readCache(StringRef input) {
     const auto [stem, extension] = StringRef(entry->path()).rsplit('.');
     if (!llvm::is_contained({"cubin", "hsaco"}, extension) || !fs::is_regular_file(entry->path()))
       continue;
-    if (!fs::is_regular_file(stem + ".json"))
+    const bool hasMetadata = fs::is_regular_file(stem + ".json");
+    // Triton writes the metadata last, and does not use a compile that was cut off either.
+    if (!hasMetadata && fs::exists(stem + ".ttgir"))
+      continue;
+    if (!hasMetadata)
       return fail("{0} has no metadata of Triton's beside it; to bind images, name their files",
                   entry->path());
     KL_TRY(Compiled compiled, readCompiled(entry->path()));

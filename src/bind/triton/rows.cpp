@@ -94,7 +94,7 @@ llvm::Expected<BoundParameter> parameterFor(const Argument &argument, uint32_t s
 std::string parameterName(StringRef wanted, llvm::StringSet<> &taken) {
   static const llvm::Regex used(
       "^(grid|stream|launch|filled|arguments|node|graph|after|afterCount|"
-      "exec|(u?int.*|size)_t|NULL|EOF|M_.*|(_[_A-Z]|[kK]ernlink|KERNLINK).*)$");
+      "exec|(u?int.*|size)_t|I|NULL|EOF|M_.*|(_[_A-Z]|[kK]ernlink|KERNLINK).*)$");
   std::string name = toIdentifier(wanted);
   if (!isFreeName(name) || used.match(name))
     name = "argument_" + name;
