@@ -22,8 +22,8 @@ function(kernlink_hip_flags result)
     list(APPEND flags "--rocm-device-lib-path=${KERNLINK_HIP_BITCODE_DIR}")
   endif()
 
-  # HIP 5, which Debian has, is older than Clang's defaults: it cannot load code object version 6,
-  # reads a macro that Clang no longer defines, and needs its device libraries named one by one.
+  # HIP 5, which Debian has, is older than Clang's defaults: 5.2 loads no code object past version
+  # 4. It reads a macro that Clang no longer defines, and needs its device libraries named one by one.
   if(KERNLINK_HIP_BITCODE_DIR AND NOT EXISTS "${KERNLINK_HIP_BITCODE_DIR}/oclc_abi_version_600.bc")
     set(lanes 64)
     set(is_wave64 on)
@@ -31,13 +31,13 @@ function(kernlink_hip_flags result)
       set(lanes 32)
       set(is_wave64 off)
     endif()
-    list(APPEND flags -mcode-object-version=5 -D__AMDGCN_WAVEFRONT_SIZE=${lanes})
+    list(APPEND flags -mcode-object-version=4 -D__AMDGCN_WAVEFRONT_SIZE=${lanes})
     if(gpu)
       list(APPEND flags --start-no-unused-arguments)
       string(REGEX REPLACE "^gfx([^:]*).*" "\\1" processor ${gpu})
       foreach(library hip ocml ockl oclc_daz_opt_off oclc_unsafe_math_off oclc_finite_only_off
                       oclc_correctly_rounded_sqrt_on oclc_wavefrontsize64_${is_wave64}
-                      oclc_isa_version_${processor} oclc_abi_version_500)
+                      oclc_isa_version_${processor} oclc_abi_version_400)
         if(EXISTS "${KERNLINK_HIP_BITCODE_DIR}/${library}.bc")
           list(APPEND flags --hip-device-lib=${library}.bc)
         endif()

@@ -3,6 +3,7 @@
 #include "cli/progress_line.h"
 #include "inspect/commands/common.h"
 #include "inspect/report/prune_report.h"
+#include "prune/choose/encoding.h"
 #include "prune/prune.h"
 #include "prune/temporary_file.h"
 #include "support/output_file.h"
@@ -39,6 +40,10 @@ llvm::Expected<int> run(const prune::Options &options) {
     return fail("no GPU code was found");
   KL_CHECK(print(options.json ? report::pruneJson(run, options.dryRun)
                               : report::pruneText(run, options.dryRun, options.verbose)));
+  if (options.compress && prune::mayMixUpBundles({question.machines}))
+    llvm::errs() << "kernlink: note: HIP bundles that are plain stay so, as one build of ROCm 6.4 "
+                    "confuses compressed ones; to compress them, name a --driver of ROCm 6.2, "
+                    "6.3, or 7.1 or later\n";
   return reportRefusals(run.files);
 }
 

@@ -70,6 +70,9 @@ llvm::Expected<CodeHints> readKernelAttributes(ByteView stream, model::NamePool 
     case AttributeId::MaxThreads:
       kernel.bounds.maxThreads = model::volumeOf(shapeOf(attribute));
       break;
+    case AttributeId::BlocksAreClusters:
+      kernel.bringsOwnShape = true;
+      break;
     case AttributeId::ClusterSize:
       kernel.bounds.cluster = shapeOf(attribute);
       kernel.clusterBlocks = model::volumeOf(kernel.bounds.cluster);

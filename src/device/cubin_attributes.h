@@ -21,6 +21,7 @@ enum class AttributeId : uint8_t {
   ClusterSize = 0x3d,
   LargeParameter = 0x45,
   ExternCallOffsets = 0x46,
+  BlocksAreClusters = 0x5b,
 };
 
 struct Attribute {

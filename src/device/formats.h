@@ -13,6 +13,9 @@ llvm::Expected<model::Target> codeObjectTarget(ByteView bytes);
 
 bool isPtx(ByteView bytes);
 
+/// Why ptxas refuses the text for its bytes alone, or nothing.
+std::string refusedPtxBytes(llvm::StringRef text);
+
 // Each adds the kernels, variables and version to `image`.
 llvm::Error readCubin(ByteView bytes, Depth depth, model::NamePool &names, model::Image &image);
 llvm::Error readPtx(ByteView bytes, Depth depth, model::NamePool &names, model::Image &image);

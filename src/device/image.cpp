@@ -102,9 +102,11 @@ llvm::Error SiblingReader::readInto(model::Image &image, const Entry &entry, Dep
          image.kind == ImageKind::Cubin ? unpacker.allForLookup() : unpacker.all());
   if (image.kind == ImageKind::Cubin)
     return readCubin(bytes, depth, names, image);
-  if (image.kind == ImageKind::Ptx)
-    return readPtx(withoutPadding(bytes), depth, names, image);
-  return readCodeObject(bytes, names, image);
+  if (image.kind != ImageKind::Ptx)
+    return readCodeObject(bytes, names, image);
+  if (const std::string refusal = refusedPtxBytes(bytes.text().rtrim('\0')); !refusal.empty())
+    image.refusal = names.intern(refusal);
+  return readPtx(withoutPadding(bytes), depth, names, image);
 }
 
 model::Image SiblingReader::read(const Entry &entry, Depth depth) {

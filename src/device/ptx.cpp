@@ -135,6 +135,8 @@ private:
       } else if (kernel && token == ".reqntid") {
         kernel->bounds.block = readShape();
         kernel->requiredThreads = model::volumeOf(kernel->bounds.block);
+      } else if (kernel && token == ".blocksareclusters") {
+        kernel->bringsOwnShape = true;
       } else if (kernel && token == ".maxntid") {
         kernel->bounds.maxThreads = model::volumeOf(readShape());
       } else if (kernel && token == ".reqnctapercluster") {

@@ -64,7 +64,8 @@ struct Kernel {
   uint32_t codeBytes = 0;
   uint32_t storedBytes = 0; ///< Its share of the image as stored, by the size of its code.
   Body body = Body::Real;
-  bool aborts = false; ///< A hollow body traps or asserts, whether or not it prints first.
+  bool aborts = false;         ///< A hollow body traps or asserts, whether or not it prints first.
+  bool bringsOwnShape = false; ///< With __block_size__, a launch gives neither block nor cluster.
   /// Equal for equal code, wherever it lies. 0 if it depends on where other code lies.
   uint32_t digest = 0;
   Name message = {}; ///< What a hollow body prints.
@@ -124,6 +125,7 @@ struct Image {
 
   /// Why the kernels and variables are not known, unless they are.
   std::optional<Unread> unread = {};
+  Name refusal = {}; ///< Why no driver compiles this PTX, though we can read it.
 
   /// Sound, but in a form that we do not read.
   bool isOpaque() const { return kind == ImageKind::LinkTimeIr || kind == ImageKind::SpirV; }

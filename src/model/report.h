@@ -22,6 +22,7 @@ enum class Obstacle : uint8_t {
   Fault,
   Unbound,
   ResourceLimit,
+  InvalidPtx,
   OldDriver,
   NoDriver,
   DroppedGpu,

@@ -66,7 +66,7 @@ config.substitutions += [
     # Compilers for sources that include small_gpu.h.
     ("%{small-cuda}", f"clang++ -x cuda --cuda-path={cuda} -Wno-unknown-cuda-version {small}"),
     ("%{small-hip}", f"clang++ -x hip {hip_flags} -nogpulib {small}"),
-    # `%{on-gpus} gfx90a PROGRAM` prints each launch. Debian's HIP needs -mcode-object-version=4.
+    # `%{on-gpus} gfx90a PROGRAM` runs it on the real runtime, and prints each launch.
     ("%{on-gpus}", f"{runtimes}/on-gpus"),
     ("%{setup}", "rm -rf %t && split-file %s %t && cd %t"),
     ("%{empty-folder}", "rm -rf %t && mkdir %t && cd %t"),

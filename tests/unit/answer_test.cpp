@@ -65,6 +65,19 @@ protected:
   model::NamePool names;
 };
 
+TEST_F(AnswerRule, AnAmdGpuWithoutCodeKeepsTheOthersFromLoading) {
+  const model::File file = fileOf({module("scale", 1, "gfx1100")});
+  const auto answer = [&](uint32_t rocm, auto place, const char *neighbour) {
+    gpus::Machine machine{gpuNamed("gfx1100"), gpus::rocmRelease(rocm)};
+    machine.*place = {gpuNamed(neighbour)};
+    return check(file, {.machines = {machine}}).gpus[0].answer;
+  };
+  EXPECT_EQ(answer(64, &gpus::Machine::earlierGpus, "gfx1036"), Answer::No);
+  EXPECT_EQ(answer(64, &gpus::Machine::earlierGpus, "gfx1100"), Answer::Yes);
+  EXPECT_EQ(answer(61, &gpus::Machine::laterGpus, "gfx1036"), Answer::Yes);
+  EXPECT_EQ(answer(60, &gpus::Machine::laterGpus, "gfx1036"), Answer::No);
+}
+
 TEST_F(AnswerRule, EachSignDecidesItsKernel) {
   struct Case {
     const char *name;

@@ -33,11 +33,14 @@ struct LoadedInputs {
 
 /// An editor's line ends must not change the image.
 std::string cleanPtx(llvm::StringRef text) {
-  return llvm::join(llvm::to_vector(llvm::split(text, "\r\n")), "\n");
+  std::string clean = llvm::join(llvm::to_vector(llvm::split(text, "\r\n")), "\n");
+  std::ranges::replace(clean, '\r', '\n');
+  return clean;
 }
 
-llvm::Expected<LoadedImage> loadImage(const device::Entry &entry, model::NamePool &names) {
-  LoadedImage loaded{"", device::read(entry, names), "", {}};
+llvm::Expected<LoadedImage> loadImage(const device::Entry &entry, bool isPacked,
+                                      model::NamePool &names) {
+  LoadedImage loaded{"", device::read(entry, names), "", {}, isPacked};
   const model::Image &image = loaded.image;
   if (image.unread)
     return fail("{0}", image.unread->text);
@@ -47,6 +50,15 @@ llvm::Expected<LoadedImage> loadImage(const device::Entry &entry, model::NamePoo
   KL_TRY(loaded.contents, device::contents(entry));
   if (image.kind == model::ImageKind::Ptx)
     loaded.contents = cleanPtx(loaded.contents);
+  if (!image.refusal.empty()) {
+    // A fat binary is copied as it is, so only bare PTX gains from being cleaned.
+    const model::Name refusal =
+        isPacked ? image.refusal
+                 : device::read(device::entryFor(ByteView(loaded.contents), image.target), names)
+                       .refusal;
+    if (!refusal.empty())
+      return fail("no driver compiles this PTX: {0}", refusal.view());
+  }
   KL_TRY(loaded.details, readDetails(image.kind, loaded.contents));
   return loaded;
 }
@@ -71,9 +83,8 @@ llvm::Error loadInput(const Input &input, LoadedInputs &loaded) {
   if (isFatBinary && !llvm::is_contained(loaded.fatBinaries, entries))
     loaded.fatBinaries.push_back(entries);
   for (const device::Entry &entry : set.entries) {
-    KL_TRY(LoadedImage image, loadImage(entry, loaded.names));
+    KL_TRY(LoadedImage image, loadImage(entry, isFatBinary, loaded.names));
     image.origin = format("{0} ({1})", input.path, image.image.target.name());
-    image.isPacked = isFatBinary;
     loaded.images.push_back(std::move(image));
   }
   return llvm::Error::success();
@@ -116,6 +127,7 @@ Module tablesOf(const LoadedImage &loaded) {
         .parameters = {kernel.parameters.begin(), kernel.parameters.end()},
         .isLocal = loaded.details.localKernels.contains(kernel.name.view()),
         .bounds = kernel.bounds,
+        .bringsOwnShape = kernel.bringsOwnShape,
         .staticSharedBytes = kernel.sharedBytes};
   for (const model::Variable &variable : loaded.image.variables)
     if (isProgramVariable(variable.name.view()))
@@ -149,6 +161,7 @@ void mergeBounds(DeviceKernel &kernel, const DeviceKernel &other) {
       kernel.hasSeveralShapes = true;
     }
   }
+  kernel.bringsOwnShape = kernel.bringsOwnShape && other.bringsOwnShape;
   uint32_t &most = kernel.bounds.maxThreads;
   if (most == 0 || (other.bounds.maxThreads != 0 && other.bounds.maxThreads < most))
     most = other.bounds.maxThreads;
@@ -231,6 +244,13 @@ std::string pack(model::Vendor vendor, LoadedInputs &loaded) {
     objects.reserve(loaded.images.size());
     for (LoadedImage &image : loaded.images)
       objects.push_back({image.image.target, std::move(image.contents)});
+    // Some releases of HIP take the first entry that fits, so the most specific go first.
+    std::ranges::stable_sort(objects, {}, [](const packing::CodeObject &object) {
+      const model::Target &target = object.target;
+      return std::pair(
+          target.processor.ends_with("-generic"),
+          std::ranges::count(std::array{target.xnack, target.sramecc}, model::Feature::Any));
+    });
     return packing::writeBundle(objects);
   }
   std::string entries;

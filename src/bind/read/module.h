@@ -24,6 +24,7 @@ struct DeviceKernel {
   bool isLocal = false; ///< nvcc's names do not show `static`; only the symbol's binding does.
   /// What holds in every image. A shape on which they differ is left out.
   model::LaunchBounds bounds = {};
+  bool bringsOwnShape = false;
   bool hasSeveralShapes = false;
   uint32_t staticSharedBytes = 0; ///< The most in any image.
 };

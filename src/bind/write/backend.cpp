@@ -226,9 +226,18 @@ static inline void kernlinkAllowOnce(KernlinkError (*allow)(KernlinkHandle), Ker
     (void)__atomic_fetch_or(devices, bit, __ATOMIC_RELEASE);
 }
 
+static inline bool kernlinkIsSame(dim3 a, dim3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+
 static inline KernlinkError kernlinkPerform(KernlinkAction *action, const KernlinkFound *kernel,
                                             KernlinkLaunch *launch, void **arguments,
                                             const KernlinkPlace *place) {
+  // As nvcc does, we launch a kernel that has __block_size__ with a block of 1, and no cluster.
+  if (kernel->traits->bringsOwnShape) {
+    if (kernlinkIsSame(launch->block, kernel->traits->needs.block))
+      launch->block.x = launch->block.y = launch->block.z = 1;
+    if (kernlinkIsSame(launch->cluster, kernel->traits->needs.cluster))
+      launch->cluster.x = launch->cluster.y = launch->cluster.z = 0;
+  }
   const dim3 cluster = kernlinkIsSet(launch->cluster) ? launch->cluster : kernel->traits->needs.cluster;
   const bool hasLargeCluster = cluster.x * cluster.y * cluster.z > 8;
   if (launch->sharedBytes + kernel->traits->staticSharedBytes > 48 * 1024)

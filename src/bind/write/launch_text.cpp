@@ -52,6 +52,7 @@ constexpr llvm::StringLiteral kDeclarations = R"(
 typedef struct KernlinkTraits {
   KernlinkNeeds needs;
   unsigned staticSharedBytes, localPointers, localPointerIndex;
+  bool bringsOwnShape;
 } KernlinkTraits;
 
 typedef struct KernlinkFound {

@@ -114,9 +114,10 @@ private:
         handle = format("&kernlinkPrivateHandles[{0}]", privateHandles++);
       rows += format("    {{{0}, \"{1}\"},\n", handle, escaped(kernel.deviceName));
       const std::vector<size_t> locals = kernel.localPointers();
-      traits += format("    {{{0}, {1}, {2}, {3}},\n", needsOf(kernel),
-                       modules[kernel.module].kernels.at(kernel.deviceName).staticSharedBytes,
-                       locals.size(), locals.empty() ? 0 : locals.front());
+      const DeviceKernel &device = modules[kernel.module].kernels.at(kernel.deviceName);
+      traits +=
+          format("    {{{0}, {1}, {2}, {3}, {4}},\n", needsOf(kernel), device.staticSharedBytes,
+                 locals.size(), locals.empty() ? 0 : locals.front(), device.bringsOwnShape);
     }
     text += format("\nenum {{ kernlinkKernelCount = {0} };\n", interface.kernels.size());
     if (privateHandles > 0)

@@ -170,6 +170,8 @@ Trial::Trial(const LinkedFile &file, const gpus::Machine &machine, bool isNamed)
       real += launch.isRealGap();
       voting += tally.voting.failing - votesBefore;
       ++all;
+    } else if (launch.mayBeTooNew && !launch.isSpare) {
+      picksUnreadImage = true;
     } else if (launch.outcome == Launch::Unknown) {
       picksUnreadImage |= !launch.code;
       restsOnUnjudgedBodies |= launch.code && !choosesUnseen && isMeantFor(launch, machine.gpu);

@@ -4,6 +4,7 @@
 #include "inspect/gpus/drivers.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SmallVector.h>
 
 namespace kernlink::gpus {
 
@@ -14,6 +15,9 @@ struct Machine {
   model::Cpu cpu = model::Cpu::Unspecified;
   std::string product = {}; ///< If it was named by one.
   model::System system = model::System::Linux;
+  /// The other AMD GPUs that HIP sees there, before and after this one.
+  std::vector<model::Target> earlierGpus = {};
+  std::vector<model::Target> laterGpus = {};
 
   /// As it is for a file of that system. There, a number that only Linux has means its branch.
   Machine running(model::System wanted) const;
@@ -29,8 +33,16 @@ const char *mismatch(const model::Image &image, const model::Target &gpu);
 /// the other setting.
 bool needsOtherDefault(const model::Image &image, const model::Target &gpu);
 
-/// The image that a driver tries to load. It goes by targets alone, and never tries a second.
-std::optional<size_t> pick(llvm::ArrayRef<model::Image> images, const model::Target &gpu);
+/// The images that the machine may try to load: one for its driver, or if that is not known, what
+/// each release tries, oldest first. A release goes by targets alone, and never tries a second.
+llvm::SmallVector<size_t, 2> picks(llvm::ArrayRef<model::Image> images, const Machine &machine);
+
+/// What the machine's driver and each later one try, oldest first.
+llvm::SmallVector<size_t, 2> picksFromNowOn(llvm::ArrayRef<model::Image> images,
+                                            const Machine &machine);
+
+/// The first of `picks`.
+std::optional<size_t> pick(llvm::ArrayRef<model::Image> images, const Machine &machine);
 
 /// That image, in the field that says whether the machine's driver can load it.
 struct Choice {
@@ -39,5 +51,8 @@ struct Choice {
 };
 
 Choice choose(llvm::ArrayRef<model::Image> images, const Machine &machine);
+
+/// A neighbour that none of the images fits, so that HIP loads none on this GPU either; or null.
+const model::Target *blockingNeighbour(llvm::ArrayRef<model::Image> images, const Machine &machine);
 
 } // namespace kernlink::gpus

@@ -71,21 +71,19 @@ Driver driverOfPtx(uint32_t version, System system) {
   return driverOfCuda(kCudaReleases.back().release + version - kCudaReleases.back().ptx);
 }
 
-Driver rocm(uint32_t release) { return {Vendor::Amd, {release / 10, release % 10, 0}}; }
-
+/// `provenBy` is the oldest that is known to do, if `driver` is not.
 void require(DriverNeed &need, const Driver &driver, DriverNeed::Reason reason,
-             bool isLowerBound = false) {
+             const Driver &provenBy = {}) {
   if (driver > need.driver) {
     need.driver = driver;
     need.reason = reason;
-    need.isLowerBound = isLowerBound;
-  } else if (driver == need.driver) {
-    need.isLowerBound |= isLowerBound;
   }
+  need.provenBy = std::max({need.provenBy, driver, provenBy});
+  need.isLowerBound = need.provenBy > need.driver;
 }
 
 DriverNeed nvidiaNeed(const model::Image &image, const model::Target &gpu, System system) {
-  DriverNeed need;
+  DriverNeed need = targetNeed(image, gpu);
   if (image.kind == model::ImageKind::Ptx) {
     need.forPtx = driverOfPtx(image.version, system);
     require(need, need.forPtx, DriverNeed::PtxVersion);
@@ -105,18 +103,23 @@ DriverNeed nvidiaNeed(const model::Image &image, const model::Target &gpu, Syste
 }
 
 DriverNeed amdNeed(const model::Image &image, const model::Target &gpu) {
-  DriverNeed need{{Vendor::Amd, {}}};
-  // Version 6: LLVM pull requests 76954 and 130963. The others are inferred.
-  if (image.kind == model::ImageKind::CodeObject && image.version >= 4)
-    require(need, rocm(std::array{41, 50, 63}[std::min<size_t>(image.version - 4, 2)]),
-            DriverNeed::CodeObjectVersion, image.version != 6);
-  // RCCL pull request 1704. Version 3 came after ROCm 6.3: LLVM pull requests 122307 and 152600.
-  if (image.compression != model::Compression::None && image.bundleVersion != 0)
-    require(need, rocm(image.bundleVersion >= 3 ? 64 : 62), DriverNeed::CompressedBundle,
-            image.bundleVersion >= 3);
-  if (const AmdProcessor *processor = findProcessor(gpu.processor);
-      processor && processor->firstRocm != 0)
-    require(need, rocm(processor->firstRocm), DriverNeed::NewGpu, processor->isLowerBound);
+  DriverNeed need = targetNeed(image, gpu);
+  if (image.kind == model::ImageKind::CodeObject && image.version >= 4) {
+    // Seen: 5.2 loads version 4, but not version 5 as Clang 22 writes it; 5.7 loads that.
+    // Version 6: LLVM pull requests 76954 and 130963. No later version exists yet.
+    constexpr auto kReleases =
+        std::to_array<std::pair<uint32_t, uint32_t>>({{41, 52}, {53, 57}, {63, 63}, {70, kNoRocm}});
+    const auto [first, proven] = kReleases[std::min<size_t>(image.version - 4, 3)];
+    require(need, rocmRelease(first), DriverNeed::CodeObjectVersion, rocmRelease(proven));
+  }
+  // RCCL pull request 1704. Seen: 6.3.3 refuses version 3, and 6.4.3 loads it.
+  if (image.compression != model::Compression::None && image.bundleVersion >= 3)
+    require(need, rocmRelease(64), DriverNeed::CompressedBundle, {Vendor::Amd, {6, 4, 3}});
+  else if (image.compression != model::Compression::None && image.bundleVersion != 0)
+    require(need, rocmRelease(62), DriverNeed::CompressedBundle);
+  if (const AmdProcessor *processor = findProcessor(gpu.processor))
+    require(need, rocmRelease(processor->firstRocm), DriverNeed::NewGpu,
+            rocmRelease(processor->provenRocm));
   return need;
 }
 
@@ -131,10 +134,12 @@ Driver driverOfCuda(uint32_t release, System system) {
   return {Vendor::Nvidia, {last + 5, 0, release}, format("newer than {0}", last)};
 }
 
+Driver rocmRelease(uint32_t release) { return {Vendor::Amd, {release / 10, release % 10, 0}}; }
+
 // NVIDIA, "CUDA Compatibility". HIP's library has the major version of its ROCm, from 5 on.
 Driver driverOfRuntime(const model::Runtime &runtime, System system) {
   return runtime.vendor == Vendor::Nvidia ? branchOfCuda(runtime.major * 10, system)
-                                          : rocm(runtime.major * 10);
+                                          : rocmRelease(runtime.major * 10);
 }
 
 std::optional<Driver> firstDriver(const model::Target &gpu, System system) {
@@ -156,6 +161,23 @@ std::optional<Driver> lastDriver(const model::Target &gpu) {
   if (!architecture || architecture->lastBranch == 0)
     return std::nullopt;
   return Driver{Vendor::Nvidia, {architecture->lastBranch, Driver::kAny, Driver::kAny}};
+}
+
+bool DriverNeed::leavesOpen(const Driver &named) const {
+  // Past our table, the number of an NVIDIA driver does not tell its CUDA release.
+  return named >= driver && (named < provenBy || (!driver.alias.empty() && named.alias.empty()));
+}
+
+DriverNeed targetNeed(const model::Image &image, const model::Target &gpu) {
+  DriverNeed need{{gpu.vendor, {}}};
+  if (image.kind == model::ImageKind::SpirV) // AMD, "ROCm support for SPIR-V".
+    require(need, rocmRelease(64), DriverNeed::SpirV);
+  else if (image.target.processor.ends_with("-generic")) // Seen: 6.3.3 does not, and 6.4.3 does.
+    require(need, rocmRelease(64), DriverNeed::GenericTarget);
+  else if ((isTegra(gpu.sm) || isTegra(image.target.sm)) && !isThor(gpu.sm) &&
+           image.target.sm != gpu.sm && !image.target.isVirtual)
+    require(need, branchOfCuda(132, System::Linux), DriverNeed::SharedWithJetson); // nvJitLink.
+  return need;
 }
 
 DriverNeed driverNeed(const model::Image &image, const model::Target &gpu, System system) {

@@ -17,6 +17,9 @@ Driver driverOfRuntime(const model::Runtime &runtime, model::System system = mod
 /// The oldest that knows the GPU, if some of those that we know do not.
 std::optional<Driver> firstDriver(const model::Target &gpu, model::System system);
 
+/// Given as 64 for 6.4.
+Driver rocmRelease(uint32_t release);
+
 /// Whether there was such a release, or may yet be one.
 bool isCudaRelease(uint32_t release);
 
@@ -33,14 +36,24 @@ struct DriverNeed {
     NewGpu,
     CodeObjectVersion,
     CompressedBundle,
-    Runtime
+    Runtime,
+    GenericTarget,
+    SpirV,
+    SharedWithJetson
   };
 
   Driver driver = {};
   Reason reason = Nothing;
   bool isLowerBound = false; ///< No older one will do, but this one may not either.
   Driver forPtx = {};        ///< What its PTX version alone needs.
+  Driver provenBy = {};      ///< The oldest that is known to do.
+
+  /// Whether `named` is new enough by all that we know, but may still be too old.
+  bool leavesOpen(const Driver &named) const;
 };
+
+/// What it takes to see that the image's target fits the GPU, where not every driver does.
+DriverNeed targetNeed(const model::Image &image, const model::Target &gpu);
 
 DriverNeed driverNeed(const model::Image &image, const model::Target &gpu,
                       model::System system = model::System::Linux);

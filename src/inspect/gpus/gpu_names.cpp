@@ -35,7 +35,8 @@ Gpus nvidiaByNumber(llvm::StringRef text) {
 Gpus amdByProcessor(llvm::StringRef text) {
   text.consume_front("amdgcn-amd-amdhsa--");
   std::optional<Target> gpu = text.starts_with("gfx") ? Target::parse(text) : std::nullopt;
-  if (!gpu || llvm::AMDGPU::parseArchAMDGCN(gpu->processor) == llvm::AMDGPU::GK_NONE)
+  if (!gpu || (llvm::AMDGPU::parseArchAMDGCN(gpu->processor) == llvm::AMDGPU::GK_NONE &&
+               genericMembers(gpu->processor).empty()))
     return {};
   Gpus gpus;
   for (const llvm::StringRef member : genericMembers(gpu->processor))

@@ -10,7 +10,7 @@ constexpr const char *kPtxIsa = "NVIDIA, Parallel Thread Execution ISA, 'PTX Rel
 constexpr const char *kGpuOperator = "NVIDIA GPU Operator, 'Platform Support': HGX B200 needs 570";
 constexpr const char *kRubinNotes = "GCC's nvptx patches and the nvCOMPDx release notes";
 constexpr const char *kClr =
-    "LLVM's AMDGPU guide; first releases from ROCm's rocclr/device/device.cpp";
+    "LLVM's AMDGPU guide; first releases from rocclr/device/device.cpp and tests/runtimes";
 constexpr const char *kAmdgpuUsage = "https://llvm.org/docs/AMDGPUUsage.html";
 
 using enum Architecture::Kind;
@@ -45,32 +45,35 @@ constexpr auto kArchitectures = std::to_array<Architecture>({
 });
 
 constexpr auto kAmdProcessors = std::to_array<AmdProcessor>({
-    {"gfx900",  "GCN 5",    "MI25",          0,  false, true,  kClr},
-    {"gfx906",  "GCN 5",    "MI50",          0,  false, true,  kClr},
-    {"gfx908",  "CDNA",     "MI100",         0,  false, true,  kClr},
-    {"gfx90a",  "CDNA 2",   "MI210, MI250X", 0,  false, true,  kClr},
-    {"gfx942",  "CDNA 3",   "MI300X",        57, false, true,  kClr},
-    {"gfx950",  "CDNA 4",   "MI355X",        63, true,  true,  kClr},
-    {"gfx1010", "RDNA",     "RX 5700",       0,  false, false, kClr},
-    {"gfx1011", "RDNA",     "V520",          0,  false, false, kClr},
-    {"gfx1012", "RDNA",     "RX 5500",       0,  false, false, kClr},
-    {"gfx1030", "RDNA 2",   "RX 6800",       0,  false, true,  kClr},
-    {"gfx1031", "RDNA 2",   "RX 6700",       0,  false, false, kClr},
-    {"gfx1032", "RDNA 2",   "RX 6600",       0,  false, false, kClr},
-    {"gfx1033", "RDNA 2",   "Steam Deck",    0,  false, false, kClr},
-    {"gfx1034", "RDNA 2",   "RX 6500",       0,  false, false, kClr},
-    {"gfx1035", "RDNA 2",   "Radeon 680M",   0,  false, false, kClr},
-    {"gfx1036", "RDNA 2",   "",              0,  false, false, kClr},
-    {"gfx1100", "RDNA 3",   "RX 7900",       53, true,  true,  kClr},
-    {"gfx1101", "RDNA 3",   "RX 7800",       53, true,  true,  kClr},
-    {"gfx1102", "RDNA 3",   "RX 7600",       53, true,  true,  kClr},
-    {"gfx1103", "RDNA 3",   "Radeon 780M",   53, true,  false, kClr},
-    {"gfx1150", "RDNA 3.5", "Radeon 890M",   60, false, true,  kClr},
-    {"gfx1151", "RDNA 3.5", "Strix Halo",    60, false, true,  kClr},
-    {"gfx1152", "RDNA 3.5", "Radeon 860M",   60, true,  false, kClr},
-    {"gfx1153", "RDNA 3.5", "",              60, true,  false, kClr},
-    {"gfx1200", "RDNA 4",   "RX 9060",       62, false, true,  kClr},
-    {"gfx1201", "RDNA 4",   "RX 9070",       62, false, true,  kClr},
+    {"gfx900",  "GCN 5",    "MI25",          0,  0,  true,  kClr},
+    {"gfx906",  "GCN 5",    "MI50",          0,  0,  true,  kClr},
+    {"gfx908",  "CDNA",     "MI100",         0,  0,  true,  kClr},
+    {"gfx909",  "GCN 5",    "",              65, kNoRocm, false, kClr},
+    {"gfx90a",  "CDNA 2",   "MI210, MI250X", 0,  0,  true,  kClr},
+    {"gfx942",  "CDNA 3",   "MI300X",        57, 57, true,  kClr},
+    {"gfx950",  "CDNA 4",   "MI355X",        70, 70, true,  kClr},
+    {"gfx1010", "RDNA",     "RX 5700",       0,  0,  false, kClr},
+    {"gfx1011", "RDNA",     "V520",          0,  0,  false, kClr},
+    {"gfx1012", "RDNA",     "RX 5500",       0,  0,  false, kClr},
+    {"gfx1030", "RDNA 2",   "RX 6800",       0,  0,  true,  kClr},
+    {"gfx1031", "RDNA 2",   "RX 6700",       0,  0,  false, kClr},
+    {"gfx1032", "RDNA 2",   "RX 6600",       0,  0,  false, kClr},
+    {"gfx1033", "RDNA 2",   "Steam Deck",    0,  0,  false, kClr},
+    {"gfx1034", "RDNA 2",   "RX 6500",       0,  0,  false, kClr},
+    {"gfx1035", "RDNA 2",   "Radeon 680M",   0,  0,  false, kClr},
+    {"gfx1036", "RDNA 2",   "",              53, 57, false, kClr},
+    {"gfx1100", "RDNA 3",   "RX 7900",       53, 57, true,  kClr},
+    {"gfx1101", "RDNA 3",   "RX 7800",       53, 57, true,  kClr},
+    {"gfx1102", "RDNA 3",   "RX 7600",       53, 57, true,  kClr},
+    {"gfx1103", "RDNA 3",   "Radeon 780M",   53, 57, false, kClr},
+    {"gfx1150", "RDNA 3.5", "Radeon 890M",   61, 61, true,  kClr},
+    {"gfx1151", "RDNA 3.5", "Strix Halo",    61, 61, true,  kClr},
+    {"gfx1152", "RDNA 3.5", "Radeon 860M",   64, 64, false, kClr},
+    {"gfx1153", "RDNA 3.5", "",              64, 64, false, kClr},
+    {"gfx1200", "RDNA 4",   "RX 9060",       62, 62, true,  kClr},
+    {"gfx1201", "RDNA 4",   "RX 9070",       62, 62, true,  kClr},
+    {"gfx1250", "gfx12.5",  "",              70, kNoRocm, false, kClr},
+    {"gfx1251", "gfx12.5",  "",              70, kNoRocm, false, kClr},
 });
 
 struct GenericTarget {
@@ -86,6 +89,7 @@ constexpr auto kGenericTargets = std::to_array<GenericTarget>({
     {"gfx10-3-generic", "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036", kAmdgpuUsage},
     {"gfx11-generic",   "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153", kAmdgpuUsage},
     {"gfx12-generic",   "gfx1200 gfx1201", kAmdgpuUsage},
+    {"gfx12-5-generic", "gfx1250 gfx1251", "ROCr's ISA names, as rocminfo prints them"},
 });
 // clang-format on
 
@@ -103,6 +107,11 @@ const AmdProcessor *findProcessor(llvm::StringRef name) {
   const auto *found =
       llvm::find_if(kAmdProcessors, [&](const AmdProcessor &row) { return row.name == name; });
   return found == kAmdProcessors.end() ? nullptr : found;
+}
+
+bool isTegra(uint32_t sm) {
+  const Architecture *architecture = findArchitecture(sm);
+  return architecture && architecture->kind == Tegra;
 }
 
 llvm::StringRef generationOf(const model::Target &gpu) {

@@ -14,7 +14,7 @@ struct Architecture {
   enum Kind : uint8_t {
     Card,
     Grace, ///< It comes only on one chip with an Arm CPU.
-    Tegra, ///< So does this. It runs only its own cubins, and they run nowhere else.
+    Tegra, ///< So does this. Before CUDA 13.2, it shares no cubins with other GPUs.
   };
 
   uint32_t sm;
@@ -27,12 +27,15 @@ struct Architecture {
   const char *source;
 };
 
+/// In the place of a ROCm release, where none is known to do.
+constexpr uint32_t kNoRocm = 9990;
+
 struct AmdProcessor {
   llvm::StringLiteral name;
   llvm::StringLiteral generation;
   llvm::StringLiteral examples;
-  uint32_t firstRocm; ///< 57 for 5.7, or 0 if every release from 5.2 on knows it.
-  bool isLowerBound;  ///< Only the releases before `firstRocm` are known to lack it.
+  uint32_t firstRocm;  ///< Those before lack it: 57 for 5.7, or 0 if 5.2 has it.
+  uint32_t provenRocm; ///< The oldest that is known to have it.
   bool isCommon;
   const char *source;
 };
@@ -44,6 +47,8 @@ const AmdProcessor *findProcessor(llvm::StringRef name);
 
 /// CUDA 13 renamed it from sm_101 to sm_110.
 inline bool isThor(uint32_t sm) { return sm == 101 || sm == 110; }
+
+bool isTegra(uint32_t sm);
 
 /// "Hopper" or "CDNA 3"; empty if unknown.
 llvm::StringRef generationOf(const model::Target &gpu);

@@ -103,10 +103,13 @@ llvm::Expected<std::vector<Machine>> nativeMachines() {
   // On a machine with AMD's GPUs alone, an nvidia-smi that came with some package fails too.
   KL_TRY(std::vector<Machine> machines,
          nvidiaMachines(!amdGpus.empty() && !llvm::sys::fs::exists("/proc/driver/nvidia")));
-  for (model::Target gpu : amdGpus) {
+  for (const auto [index, found] : llvm::enumerate(amdGpus)) {
+    model::Target gpu = found;
     if (xnack)
       gpu.xnack = llvm::StringRef(xnack) == "1" ? model::Feature::On : model::Feature::Off;
     machines.push_back({gpu, llvm::expectedToOptional(parseDriver("rocm" + version, gpu.vendor))});
+    machines.back().earlierGpus = llvm::ArrayRef(amdGpus).take_front(index);
+    machines.back().laterGpus = llvm::ArrayRef(amdGpus).drop_front(index + 1);
   }
   if (machines.empty())
     return noGpuFound();

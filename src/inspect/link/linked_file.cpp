@@ -7,6 +7,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace kernlink::rules {
 namespace {
@@ -93,19 +94,25 @@ LinkedModule joinedModule(const ArchivedLink &link, const KernelFilter &filter) 
   return linked;
 }
 
-Launch launchOf(const LinkedModule &linked, const LinkedKernel &kernel,
-                const gpus::Choice &choice) {
-  const std::vector<model::Image> &images = linked.module.images;
+/// The driver's try at loading one image of a module.
+struct Attempt {
+  std::optional<size_t> image = {};
+  bool isTooNew = false;
+  bool mayBeTooNew = false;
+};
+
+Launch launchOf(const LinkedModule &linked, const LinkedKernel &kernel, const Attempt &attempt) {
   if (!linked.module.areImagesKnown)
     return {&linked, &kernel, Launch::Unknown};
   if (!kernel.hasCode() && linked.isFullyRead())
     return {&linked, &kernel, Launch::Missing};
-  if (choice.tooNew)
-    return {&linked, &kernel, Launch::TooNew, &images[*choice.tooNew]};
-  if (!choice.picked)
+  if (!attempt.image)
     return {&linked, &kernel, Launch::NoImage};
-  Launch launch{&linked, &kernel, Launch::Native, &images[*choice.picked],
-                kernel.code[*choice.picked]};
+  Launch launch{&linked, &kernel, Launch::TooNew, &linked.module.images[*attempt.image]};
+  if (attempt.isTooNew)
+    return launch;
+  launch.outcome = Launch::Native;
+  launch.code = kernel.code[*attempt.image];
   if (launch.image->unread || (launch.code && launch.code->body == model::Body::Unknown))
     launch.outcome = Launch::Unknown;
   else if (!launch.code)
@@ -114,16 +121,25 @@ Launch launchOf(const LinkedModule &linked, const LinkedKernel &kernel,
     launch.outcome = Launch::Hollow;
   else if (launch.image->target.isVirtual)
     launch.outcome = Launch::Compiled;
+  launch.mayBeTooNew = attempt.mayBeTooNew;
   return launch;
 }
 
-gpus::Choice chooseImage(const LinkedModule &linked, const gpus::Machine &machine) {
-  const std::optional<size_t> picked = gpus::pick(linked.module.images, machine.gpu);
+auto harmOf(const Launch &launch) { return std::pair(launch.outcome, launch.isPlaceholder()); }
+
+/// One for each image that the machine may pick, or one without an image.
+llvm::SmallVector<Attempt, 2> attemptsOn(const LinkedModule &linked, const gpus::Machine &machine) {
+  const std::vector<model::Image> &images = linked.module.images;
   const std::optional<gpus::Driver> driver = machine.newestDriver();
-  if (picked && driver &&
-      gpus::driverNeed(linked.module.images[*picked], machine.gpu, linked.binary).driver > *driver)
-    return {.tooNew = picked};
-  return {.picked = picked};
+  llvm::SmallVector<Attempt, 2> attempts;
+  for (const size_t index : gpus::picks(images, machine)) {
+    const gpus::DriverNeed need = gpus::driverNeed(images[index], machine.gpu, linked.binary);
+    attempts.push_back(
+        {index, driver && need.driver > *driver, driver && need.leavesOpen(*driver)});
+  }
+  if (attempts.empty() || gpus::blockingNeighbour(images, machine))
+    return {Attempt{}};
+  return attempts;
 }
 
 } // namespace
@@ -191,6 +207,14 @@ LinkedFile::LinkedFile(const model::File &file, const KernelFilter &filter)
   });
 }
 
+model::Vendor LinkedFile::vendor() const {
+  for (const LinkedModule &linked : modules)
+    if (!linked.module.images.empty())
+      return linked.module.images[0].target.vendor;
+  const model::Binary *binary = linkedBinary();
+  return binary && binary->runtime ? binary->runtime->vendor : model::Vendor::Nvidia;
+}
+
 model::Finding LinkedFile::finding(model::Severity severity, const model::Binary *binary) const {
   return {.severity = severity,
           .file = binary ? displayName(file, *binary) : file.path,
@@ -203,9 +227,12 @@ std::vector<Launch> launchesOn(const LinkedFile &file, const gpus::Machine &mach
   for (const LinkedModule &linked : file.modules) {
     if (linked.kernels.empty())
       continue;
-    const gpus::Choice choice = chooseImage(linked, machine);
+    const llvm::SmallVector<Attempt, 2> attempts = attemptsOn(linked, machine);
     for (const LinkedKernel &kernel : linked.kernels) {
-      const Launch launch = launchOf(linked, kernel, choice);
+      // Where releases differ in their pick and none was named, the worst counts.
+      Launch launch = launchOf(linked, kernel, attempts[0]);
+      for (const Attempt &attempt : llvm::drop_begin(attempts))
+        launch = std::ranges::max(launch, launchOf(linked, kernel, attempt), {}, harmOf);
       const size_t place =
           linked.isByHand()
               ? byHand.try_emplace(kernel.name.identity(), launches.size()).first->second

@@ -59,6 +59,9 @@ struct LinkedFile {
     return file.binaries.size() == 1 && file.binaries[0].isLinked ? file.binaries.data() : nullptr;
   }
 
+  /// That of its first image.
+  model::Vendor vendor() const;
+
   model::System system() const {
     return file.binaries.empty() ? model::System::Linux : file.binaries[0].system;
   }
@@ -90,6 +93,7 @@ struct Launch {
   Outcome outcome;
   const model::Image *image = nullptr; ///< The one that is picked, or too new.
   const model::Kernel *code = nullptr;
+  bool mayBeTooNew = false; ///< Nobody has shown whether the named driver loads the image.
 
   bool loads() const { return outcome <= Hollow; }
   /// Hollow, or empty though another image has a body.

@@ -41,6 +41,7 @@ const char *obstaclePhrase(model::Obstacle obstacle) {
                             {Fault, "kernels or variables are missing"},
                             {Unbound, "the host code is linked wrongly"},
                             {ResourceLimit, "a kernel needs too much"},
+                            {InvalidPtx, "the PTX does not compile"},
                             {OldDriver, "the driver is too old"},
                             {NoDriver, "no driver loads the code"},
                             {DroppedGpu, "the driver is too new"},

@@ -100,8 +100,11 @@ void blockTooLarge(const Trial &trial, Findings &findings) {
     finding.gpu = trial.machine.gpu.name();
     finding.message = format("a launch has a block that does not fit {0} on {1}",
                              kernelsPhrase(finding.kernels), finding.gpu);
-    finding.runtimeError = "\"too many resources requested for launch\" (701), \"invalid "
-                           "configuration argument\" (9) or \"invalid argument\" (1)";
+    finding.runtimeError = forVendor(trial.machine.gpu.vendor,
+                                     "\"too many resources requested for launch\" (701), \"invalid "
+                                     "configuration argument\" (9) or \"invalid argument\" (1)",
+                                     "hipErrorLaunchFailure (719), hipErrorInvalidValue (1) or "
+                                     "hipErrorInvalidConfiguration (9)");
     finding.fix = "launch with a block that fits, or give the kernel __launch_bounds__ for this "
                   "one, so that it is compiled to fit";
     findings.push_back(std::move(finding));

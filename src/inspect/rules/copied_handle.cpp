@@ -36,7 +36,9 @@ void copiedHandle(const LinkedFile &file, const Inputs &, Findings &findings) {
                              : kernelsPhrase(finding.kernels));
   finding.notes.emplace_back("the program is not position-independent throughout, and the library "
                              "binds its own symbols, as with -Bsymbolic");
-  finding.runtimeError = "\"invalid device function\" (98) or \"invalid device symbol\" (13)";
+  finding.runtimeError =
+      forVendor(file.vendor(), "\"invalid device function\" (98) or \"invalid device symbol\" (13)",
+                "hipErrorInvalidDeviceFunction (98) or hipErrorInvalidSymbol (13)");
   finding.fix = "compile the program with -fPIC, or link the library without -Bsymbolic";
 }
 

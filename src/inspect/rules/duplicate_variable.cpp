@@ -45,6 +45,8 @@ void duplicateVariable(const Inputs &inputs, Findings &findings) {
       finding.notes.push_back("such as " + example);
     finding.notes.emplace_back("each file's kernels use their own copy");
     finding.runtimeError = "none: what the host or a kernel writes to one copy is not in the other";
+    if (meeting.second->vendor() == model::Vendor::Amd)
+      finding.runtimeError += "; before ROCm 6.4, it may be an abort as HIP starts";
     finding.fix = "put the variable and all device code that uses it into one device link, or "
                   "pass its address to the kernels";
   }

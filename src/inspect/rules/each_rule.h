@@ -5,6 +5,7 @@
 #include "inspect/answer/trial.h"
 #include "inspect/link/meetings.h"
 #include "inspect/rules/rules.h"
+#include "inspect/rules/runtime_errors.h"
 #include "inspect/wording/wording.h"
 
 namespace kernlink::rules {
@@ -25,7 +26,7 @@ using ProcessRule = void(const Inputs &inputs, Findings &findings);
 FileRule absentFromArchives, copiedHandle, deviceLinkedTwice, earlyLaunch, hollowEverywhere,
     layoutDiffers, missingAllGpuFiles, missingKernel, missingLibrary, missingSymbol,
     missingVariable, noDeviceLink, stubDriver, unloadable, unreadable, unregisteredLaunch;
-GpuRule containerRequirement, driverTooNew, driverTooOld, formatTooNew, hollowKernel,
+GpuRule containerRequirement, driverTooNew, driverTooOld, formatTooNew, hollowKernel, invalidPtx,
     mergedLauncher, missingGpuFiles, noImage, ptxTooNew, resourceLimit, unjudgedBodies, wrongCpu,
     wrongDriver;
 ProcessRule duplicateVariable, interposedKernel, runTimeKernels, splitRuntime;

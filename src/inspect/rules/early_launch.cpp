@@ -25,7 +25,9 @@ void earlyLaunch(const LinkedFile &file, const Inputs &, Findings &findings) {
     finding.kernels = sortedNames(kernels);
     finding.message = format("a constructor {0} {1} before the registration",
                              isCertain ? "launches" : "may launch", kernelsPhrase(finding.kernels));
-    finding.runtimeError = "\"invalid device function\" (98) or \"invalid resource handle\" (400)";
+    finding.runtimeError = forVendor(
+        file.vendor(), "\"invalid device function\" (98) or \"invalid resource handle\" (400)",
+        "hipErrorInvalidDeviceFunction (98)");
     finding.fix = "launch at first use and not from a static initializer, or compile with "
                   "kernlink-cc, which makes Clang register first";
     findings.push_back(std::move(finding));

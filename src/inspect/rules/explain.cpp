@@ -20,7 +20,7 @@ std::string contentsPhrase(const model::Image &image, const model::Kernel *code)
 model::Explanation::Candidate onMachine(llvm::ArrayRef<model::Image> images, size_t index,
                                         const gpus::Machine &machine) {
   const model::Image &image = images[index];
-  const std::optional<size_t> picked = gpus::pick(images, machine.gpu);
+  const std::optional<size_t> picked = gpus::pick(images, machine);
   const gpus::DriverNeed need = gpus::driverNeed(image, machine.gpu, machine.system);
   model::Explanation::Candidate candidate{image.target.name(),
                                           gpus::choose(images, machine).picked == index};
@@ -32,8 +32,16 @@ model::Explanation::Candidate onMachine(llvm::ArrayRef<model::Image> images, siz
   else if (picked == index)
     candidate.reason = format("it is {0}, which needs {1}", needPhrase(need.reason, image),
                               driverPhrase(need.driver));
+  else if (const gpus::DriverNeed matching = gpus::targetNeed(image, machine.gpu);
+           matching.reason != gpus::DriverNeed::Nothing &&
+           (!machine.driver || matching.driver > *machine.driver))
+    candidate.reason = "it fits only from " + driverPhrase(matching.driver) + " on";
   else if (image.target.isVirtual && !images[*picked].target.isVirtual)
     candidate.reason = "it fits, but machine code comes before PTX";
+  else if (image.target.vendor == model::Vendor::Amd && picked < index)
+    candidate.reason = format("it fits, but {0} comes first", images[*picked].target.name());
+  else if (image.target == images[*picked].target)
+    candidate.reason = "it fits, but another image has the same target";
   else
     candidate.reason = format("it fits, but {0} is closer", images[*picked].target.name());
   return candidate;

@@ -77,14 +77,16 @@ void reportHollow(const LinkedFile &file, llvm::ArrayRef<HollowBody> bodies, con
         "its name, or its source file's, says that it is meant for that target");
   if (finding.severity == model::Severity::Note)
     return;
+  const model::Vendor vendor = vendorOf(example.module->module);
   if (isEmpty)
     finding.runtimeError = "none: the launch has no effect";
   else if (example.code().body == Body::Prints && !example.code().aborts)
     finding.runtimeError = "the message, and no result";
   else if (example.code().body == Body::Asserts)
-    finding.runtimeError = "\"device-side assert triggered\" (710)";
+    finding.runtimeError =
+        forVendor(vendor, "\"device-side assert triggered\" (710)", "the message, and an abort");
   else
-    finding.runtimeError = "\"unspecified launch failure\" (719)";
+    finding.runtimeError = forVendor(vendor, "\"unspecified launch failure\" (719)", "an abort");
   finding.fix = "build for the target that the body's #if asks for, with its suffix, or never "
                 "launch it there";
 }

@@ -28,7 +28,7 @@ model::Finding interposition(const LinkedFile &file, const std::vector<model::Na
   model::Finding finding = file.finding(model::Severity::Warning);
   finding.kernels = sortedNames(kernels);
   finding.runtimeError =
-      "a launch may run the other's code, or fail with \"no kernel image is available\" (209)";
+      format("a launch may run the other's code, or give {0}", noImageError(file.vendor()));
   return finding;
 }
 

@@ -70,7 +70,7 @@ void addLoadersDiversions(const ReplacedFunctions::value_type &replaced,
 }
 
 bool hasImageFor(const LinkedModule &linked, const model::Target &gpu) {
-  return !linked.module.areImagesKnown || gpus::pick(linked.module.images, gpu);
+  return !linked.module.areImagesKnown || gpus::pick(linked.module.images, {gpu});
 }
 
 /// A file has a template kernel only if it uses it, but has a header's static one in any case. Only
@@ -137,7 +137,7 @@ void mergedLauncher(const Trial &trial, const Inputs &inputs, Findings &findings
       format("with that of {0}{1}, built for {2}", modulePhrase(*example->launched),
              example->meeting ? " in " + example->meeting->first->file.path : "",
              targetsPhrase(targetsOf(example->launched->module))));
-  finding.runtimeError = "\"no kernel image is available for execution on the device\" (209)";
+  finding.runtimeError = noImageError(gpu.vendor);
   finding.fix = "build both files for the same targets, or make the inline or template function "
                 "that launches the kernel static";
 }

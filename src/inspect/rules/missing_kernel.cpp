@@ -72,12 +72,6 @@ bool differsInNumbering(model::Name wanted, model::Name nearest) {
          withoutNumbers(name) == withoutNumbers(nearest.view());
 }
 
-std::string missingNameError(const model::Module &module) {
-  return vendorOf(module) == model::Vendor::Nvidia
-             ? "\"named symbol not found\" (500) or \"invalid device function\" (98)"
-             : "\"invalid device function\" (98), or an abort with \"Cannot find Symbol\"";
-}
-
 } // namespace
 
 void missingKernel(const LinkedFile &file, const Inputs &, Findings &findings) {
@@ -94,7 +88,7 @@ void missingKernel(const LinkedFile &file, const Inputs &, Findings &findings) {
     finding.message = "no device code for " + kernelsPhrase(finding.kernels);
     finding.notes.push_back(format("registered by {0}, built for {1}", modulePhrase(linked),
                                    targetsPhrase(targetsOf(linked.module))));
-    finding.runtimeError = missingNameError(linked.module);
+    finding.runtimeError = missingNameError(vendorOf(linked.module));
     if (blameLinkTargets(linked, finding))
       continue;
     finding.fix = "make the device side define it; the file does not show why it is absent, but "

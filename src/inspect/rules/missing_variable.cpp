@@ -44,7 +44,11 @@ void missingVariable(const LinkedFile &file, const Inputs &, Findings &findings)
     if (names.size() > 1)
       finding.notes = causes;
     finding.notes.push_back("registered by " + modulePhrase(linked));
-    finding.runtimeError = "\"invalid device symbol\" (13), or a copy of the wrong size";
+    finding.runtimeError =
+        llvm::all_of(names, [&](model::Name name) { return sizes.contains(name); })
+            ? "none, or \"invalid argument\" (1): a copy has the wrong size"
+            : forVendor(vendorOf(linked.module), "\"invalid device symbol\" (13)",
+                        "an abort with \"Cannot create GlobalVar Obj\"");
     if (blameLinkTargets(linked, finding))
       continue;
     if (llvm::any_of(names, [&](model::Name name) {

@@ -23,8 +23,11 @@ void noDeviceLink(const LinkedFile &file, const Inputs &, Findings &findings) {
     if (!linked->module.location.text().empty() || !linked->module.source.empty())
       finding.notes.push_back("compiled with -rdc=true or -fgpu-rdc: " + modulePhrase(*linked));
   finding.runtimeError =
-      "loading fails with \"undefined symbol: __cudaRegisterLinkedBinary...\" or "
-      "\"__hip_fatbin...\", or launches with \"invalid device function\" (98)";
+      forVendor(file.vendor(),
+                "loading fails with \"undefined symbol: __cudaRegisterLinkedBinary...\", or "
+                "launches with \"invalid device function\" (98)",
+                "loading fails with \"undefined symbol: __hip_fatbin...\", or launches with "
+                "hipErrorInvalidDeviceFunction (98)");
   finding.fix = "link with nvcc, or clang --offload-link or --hip-link; in CMake, set "
                 "CUDA_RESOLVE_DEVICE_SYMBOLS";
 }

@@ -9,7 +9,8 @@ namespace kernlink::rules {
 namespace {
 
 /// Why the image that comes closest does not do.
-std::string nearestMiss(const Launch &launch, const model::Target &gpu) {
+std::string nearestMiss(const Launch &launch, const gpus::Machine &machine) {
+  const model::Target &gpu = machine.gpu;
   if (launch.outcome == Launch::NotInImage)
     return format("the driver picks the {0} image, which lacks the kernel",
                   launch.image->target.name());
@@ -18,12 +19,16 @@ std::string nearestMiss(const Launch &launch, const model::Target &gpu) {
                       std::abs(int64_t{image.target.sm} - gpu.sm), !image.target.isVirtual);
   };
   const std::vector<model::Image> &images = launch.module->module.images;
+  if (gpus::pick(images, machine))
+    return format("HIP gives up at this machine's {0}, which has no code; hide that GPU "
+                  "with HIP_VISIBLE_DEVICES",
+                  gpus::blockingNeighbour(images, machine)->name());
   const model::Image &nearest = *std::ranges::min_element(images, {}, distance);
   return format("{0} does not fit: {1}", nearest.target.name(), gpus::mismatch(nearest, gpu));
 }
 
 /// A line for each of the commonest sets of targets.
-std::vector<std::string> describeGroups(const Failures &failures, const model::Target &gpu) {
+std::vector<std::string> describeGroups(const Failures &failures, const gpus::Machine &machine) {
   std::map<std::string, std::pair<uint64_t, const Launch *>> groups;
   const LinkedModule *module = nullptr;
   std::pair<uint64_t, const Launch *> *group = nullptr;
@@ -42,7 +47,7 @@ std::vector<std::string> describeGroups(const Failures &failures, const model::T
   for (const auto &[targets, entry] : llvm::ArrayRef(largest).take_front(kExamples)) {
     const auto &[count, example] = entry;
     notes.push_back(format("{0}built for {1}; {2}", largest.size() == 1 ? "" : grouped(count) + " ",
-                           targets, nearestMiss(*example, gpu)));
+                           targets, nearestMiss(*example, machine)));
   }
   const Launch &example = *largest[0].second.second;
   notes.push_back(failures.size() == 1
@@ -79,16 +84,22 @@ model::Finding describeFailures(const Failures &failures, const Trial &trial, To
   model::Finding finding = findingAbout(
       failures, trial, tone == Tone::Error ? model::Severity::Error : model::Severity::Warning);
   finding.message = format("no code for {0} in {1}", gpu.name(), failuresPhrase(failures, trial));
-  finding.notes = describeGroups(failures, gpu);
+  finding.notes = describeGroups(failures, trial.machine);
   // An archive may lack an entry because it is of another version than its library.
   finding.isExpected = tone == Tone::Quiet && !example.module.kpack;
   if (failures[0]->outcome == Launch::NotInImage) {
     finding.variant = kNotInImage;
-    finding.runtimeError = "\"named symbol not found\" (500) or \"invalid device function\" (98)";
+    finding.runtimeError = missingNameError(gpu.vendor);
     finding.fix = "define the kernel for every target, and put only its body under #if";
     return finding;
   }
   finding.runtimeError = noImageError(gpu.vendor);
+  if (const model::Target *neighbour =
+          gpus::blockingNeighbour(example.module.images, trial.machine);
+      neighbour && gpus::pick(example.module.images, trial.machine)) {
+    finding.fix = buildFlag(*neighbour);
+    return finding;
+  }
   finding.fix = wasCompiledFor(example, gpu)
                     ? kLinkTargetsFix
                     : buildFlag(gpu) + toolkitPhrase(gpu, toolkitOf(example.module));
@@ -171,12 +182,6 @@ std::string failuresPhrase(const Failures &failures, const Trial &trial) {
   return format("{0} of its {1}{2}", failures.size() == total ? "any" : grouped(failures.size()),
                 counted(total, "kernel"),
                 byHand && total != trial.launches.size() ? " that are loaded by hand" : "");
-}
-
-const char *noImageError(model::Vendor vendor) {
-  return vendor == model::Vendor::Nvidia
-             ? "\"no kernel image is available for execution on the device\" (209)"
-             : "hipErrorNoBinaryForGpu (209), \"invalid device function\" (98), or a crash";
 }
 
 std::string buildFlag(const model::Target &gpu) {

@@ -21,7 +21,6 @@ model::Finding findingAbout(const Failures &failures, const Trial &trial, model:
 /// "kernel k()", "any of its 3 kernels" or "2 of its 3 kernels".
 std::string failuresPhrase(const Failures &failures, const Trial &trial);
 
-const char *noImageError(model::Vendor vendor);
 std::string buildFlag(const model::Target &gpu);
 
 /// Says which archive or entry the module lacks for an AMD `gpu`, and what likely brings it.

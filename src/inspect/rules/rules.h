@@ -22,7 +22,7 @@ struct Question {
   /// Whether one of `machines` picks that image of a module.
   bool picks(llvm::ArrayRef<model::Image> images, size_t index) const {
     return llvm::any_of(machines, [&](const gpus::Machine &machine) {
-      return gpus::pick(images, machine.gpu) == index;
+      return llvm::is_contained(gpus::picks(images, machine), index);
     });
   }
 };

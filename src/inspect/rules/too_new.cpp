@@ -1,5 +1,7 @@
 #include "inspect/rules/no_image.h"
 
+#include "inspect/gpus/gpu_table.h"
+
 namespace kernlink::rules {
 namespace {
 
@@ -10,7 +12,8 @@ std::pair<std::string, std::string> errorAndRemedy(const DriverNeed &need, bool 
                                                    const model::Target &gpu) {
   const bool isNvidia = gpu.vendor == model::Vendor::Nvidia;
   if (need.reason == DriverNeed::NewGpu && !isPtx)
-    return {isNvidia ? "\"no CUDA-capable device is detected\" (100)" : "hipErrorNoDevice (100)",
+    return {isNvidia ? "\"no CUDA-capable device is detected\" (100)"
+                     : "hipErrorNoDevice (100), or before ROCm 6.2 an abort",
             "check that GPU with a --driver that supports it"};
   if (isPtx)
     return {"\"the provided PTX was compiled with an unsupported toolchain\" (222)",
@@ -19,16 +22,18 @@ std::pair<std::string, std::string> errorAndRemedy(const DriverNeed &need, bool 
                 buildFlag(gpu)};
   if (need.reason == DriverNeed::Runtime)
     return {isNvidia ? "\"CUDA driver version is insufficient\" (35)"
-                     : "the loader does not find libamdhip64",
+                     : "loading fails, as that libamdhip64 is not found",
             "link with an older runtime"};
+  if (need.reason >= DriverNeed::GenericTarget)
+    return {noImageError(gpu.vendor), buildFlag(gpu)};
   if (isNvidia)
     return {
         "\"device kernel image is invalid\" (200) or \"CUDA driver version is insufficient\" (35)",
         need.reason == DriverNeed::Zstd ? "build with --compress-mode=speed"
                                         : "build with an older toolkit"};
-  return {"hipErrorNoBinaryForGpu (209) or hipErrorInvalidImage (200)",
-          need.reason == DriverNeed::CompressedBundle ? "build without --offload-compress"
-                                                      : "build with a lower -mcode-object-version"};
+  return {noImageError(gpu.vendor), need.reason == DriverNeed::CompressedBundle
+                                        ? "build without --offload-compress"
+                                        : "build with a lower -mcode-object-version"};
 }
 
 model::Finding describeTooNew(const Failures &failures, const Trial &trial, bool isPtx) {
@@ -85,6 +90,30 @@ void tooNew(const Trial &trial, bool isPtx, Findings &findings) {
     findings.push_back(describeTooNew(failures, trial, isPtx));
 }
 
+void mayBeTooNew(const Trial &trial, Findings &findings) {
+  Failures doubts;
+  for (const TriedLaunch &launch : trial.launches)
+    if (launch.mayBeTooNew && !launch.isSpare)
+      doubts.push_back(&launch);
+  if (doubts.empty() || !trial.machine.driver)
+    return;
+  const DriverNeed need = doubts[0]->driverNeed(trial.machine.gpu);
+  model::Finding &finding =
+      findings.emplace_back(findingAbout(doubts, trial, model::Severity::NotChecked));
+  finding.message =
+      format("it is not known whether {0} can load {1} on {2}", driverPhrase(*trial.machine.driver),
+             failuresPhrase(doubts, trial), trial.machine.gpu.name());
+  if (trial.machine.gpu.vendor == model::Vendor::Nvidia) {
+    finding.notes = {"the driver's number is past those that kernlink knows"};
+    finding.fix = "give --driver the CUDA version that nvidia-smi shows";
+  } else {
+    finding.notes = {
+        format("releases before {0} cannot, and {1} is known to", need.driver.name(),
+               need.provenBy < gpus::rocmRelease(gpus::kNoRocm) ? need.provenBy.name() : "none")};
+    finding.fix = "try it on that release, and accept this in a baseline if it loads";
+  }
+}
+
 } // namespace
 
 void ptxTooNew(const Trial &trial, const Inputs &, Findings &findings) {
@@ -93,6 +122,7 @@ void ptxTooNew(const Trial &trial, const Inputs &, Findings &findings) {
 
 void formatTooNew(const Trial &trial, const Inputs &, Findings &findings) {
   tooNew(trial, false, findings);
+  mayBeTooNew(trial, findings);
 }
 
 } // namespace kernlink::rules

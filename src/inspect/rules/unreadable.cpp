@@ -12,7 +12,7 @@ bool isSpare(const model::Image &image, const model::Module &module,
     return false;
   return llvm::any_of(module.images, [](const model::Image &other) { return !other.unread; }) &&
          llvm::none_of(machines, [&](const gpus::Machine &machine) {
-           const std::optional<size_t> picked = gpus::pick(module.images, machine.gpu);
+           const std::optional<size_t> picked = gpus::pick(module.images, machine);
            return picked && &module.images[*picked] == &image;
          });
 }

@@ -108,7 +108,7 @@ void describeUnknownGpu(const Trial &trial, model::Finding &finding) {
              trial.machine.gpu.name(), driverPhrase(first));
   finding.runtimeError = first.vendor == model::Vendor::Nvidia
                              ? "\"no CUDA-capable device is detected\" (100)"
-                             : "hipErrorNoDevice (100)";
+                             : "hipErrorNoDevice (100), or before ROCm 6.2 an abort";
   finding.fix = "use a driver that the table gives for that GPU";
 }
 

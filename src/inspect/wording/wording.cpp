@@ -73,6 +73,12 @@ std::string needPhrase(gpus::DriverNeed::Reason reason, const model::Image &imag
     return format("code object version {0}", image.version);
   case DriverNeed::CompressedBundle:
     return format("in a compressed bundle of version {0}", image.bundleVersion);
+  case DriverNeed::GenericTarget:
+    return "for a generic target";
+  case DriverNeed::SpirV:
+    return "SPIR-V";
+  case DriverNeed::SharedWithJetson:
+    return "machine code that a Jetson and another GPU would share";
   case DriverNeed::Runtime:
   case DriverNeed::Nothing:
     break;

@@ -13,8 +13,10 @@ constexpr uint16_t kPortableBundleVersion = 2;
 bool isReadableAs(Compression method, uint16_t bundleVersion, const model::Image &image,
                   const Wishes &wishes) {
   const bool isAmd = image.target.vendor == model::Vendor::Amd;
-  const model::Image plain{
-      .kind = image.kind, .target = image.target, .version = isAmd ? 0 : image.version};
+  // A bundle is compressed as a whole, so what one of its images needs plays no part.
+  const model::Image plain =
+      isAmd ? model::Image{.target = {.vendor = model::Vendor::Amd}}
+            : model::Image{.kind = image.kind, .target = image.target, .version = image.version};
   model::Image packed = plain;
   packed.compression = method;
   packed.bundleVersion = bundleVersion;
@@ -30,11 +32,24 @@ bool isReadableAs(Compression method, uint16_t bundleVersion, const model::Image
 
 } // namespace
 
+// comgr caches what it unpacks from a compressed bundle. Debian's build 7.0.2+dfsg-3, which its
+// HIP 6.4.3 uses, hashes the header only up to the first zero byte. That is the magic and the
+// version, so every bundle gets the code of the first, and no byte that we write can help.
+bool mayMixUpBundles(const Wishes &wishes) {
+  return llvm::any_of(wishes.machines, [](const gpus::Machine &machine) {
+    return machine.gpu.vendor == model::Vendor::Amd &&
+           (!machine.driver ||
+            (machine.driver >= gpus::rocmRelease(64) && machine.driver < gpus::rocmRelease(71)));
+  });
+}
+
 void chooseCompression(model::Image &image, const Wishes &wishes) {
   if (image.target.vendor == model::Vendor::Nvidia) {
     if (image.kind == model::ImageKind::Cubin || image.kind == model::ImageKind::Ptx)
       image.compression =
           isReadableAs(Compression::Zstd, 0, image, wishes) ? Compression::Zstd : Compression::Lz4;
+  } else if (image.compression == Compression::None && mayMixUpBundles(wishes)) {
+    return;
   } else if (image.compression != Compression::Zstd ||
              !isReadableAs(image.compression, image.bundleVersion, image, wishes)) {
     const bool isReadable = isReadableAs(Compression::Zstd, kPortableBundleVersion, image, wishes);

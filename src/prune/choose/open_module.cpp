@@ -72,7 +72,7 @@ llvm::Error OpenModule::compilePtx() {
   // Machine code that is made for one GPU must not keep another from getting its own.
   std::vector<std::pair<gpus::Machine, size_t>> wanted;
   for (const gpus::Machine &machine : job.wishes.machines) {
-    const std::optional<size_t> picked = gpus::choose(module.images, {machine.gpu}).picked;
+    const std::optional<size_t> picked = gpus::pick(module.images, machine);
     if (picked && module.images[*picked].kind == model::ImageKind::Ptx &&
         llvm::none_of(wanted, [&](const auto &other) { return other.first.gpu == machine.gpu; }))
       wanted.emplace_back(machine, *picked);
@@ -92,11 +92,22 @@ llvm::Error OpenModule::compilePtx() {
   return llvm::Error::success();
 }
 
-void OpenModule::planCompression() {
-  compresses = true;
-  for (model::Image &image : module.images)
-    if (fitsAny(image, job.wishes))
-      chooseCompression(image, job.wishes);
+void OpenModule::planCompression(llvm::ArrayRef<size_t> kept) {
+  std::vector<model::Image> stored;
+  for (const size_t index : kept)
+    stored.push_back(images[index].entry.declared);
+  std::vector<model::Image> planned = stored;
+  for (const auto [index, image] : llvm::zip(kept, planned)) {
+    image.version = module.images[index].version;
+    chooseCompression(image, job.wishes);
+  }
+  // ROCm 6.4 picks otherwise in a compressed bundle than in a plain one.
+  if (picksOf(planned, job.wishes) != picksOf(stored, job.wishes))
+    return;
+  for (const auto [index, image] : llvm::zip(kept, planned)) {
+    module.images[index].compression = image.compression;
+    module.images[index].bundleVersion = image.bundleVersion;
+  }
 }
 
 llvm::Expected<Selection> OpenModule::select() {
@@ -107,8 +118,12 @@ llvm::Expected<Selection> OpenModule::select() {
 }
 
 llvm::Expected<uint64_t> OpenModule::hashOfPicks() const {
+  std::vector<model::Image> stored;
+  stored.reserve(images.size());
+  for (const Stored &image : images)
+    stored.push_back(image.entry.declared);
   std::string summary;
-  for (const auto &[gpu, index] : picksOf(module.images, job.wishes)) {
+  for (const auto &[gpu, index] : picksOf(stored, job.wishes)) {
     const device::Entry &entry = images[index].entry;
     uint64_t hash = 0;
     if (job.compresses && !entry.declared.isOpaque()) {
@@ -142,9 +157,8 @@ llvm::Expected<std::optional<Rope>> OpenModule::repack(const Selection &selectio
           .add({image.storedBytes, {image.target}});
   }
   tally.compiledImages += compiled.size();
-  for (const size_t index : kept)
-    if (compresses)
-      chooseCompression(module.images[index], job.wishes);
+  if (job.compresses)
+    planCompression(kept);
   if (kept.empty())
     return std::nullopt;
   return packing::identify(bytes) == packing::Format::FatBinary ? repackFatBinary(kept, tally)

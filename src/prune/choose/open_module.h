@@ -27,9 +27,8 @@ public:
   /// Whether its images are known to hold no kernel and no variable.
   bool isEmpty();
 
-  /// Each changes the module's images to what the output will have.
+  /// Changes the module's images to what the output will have.
   llvm::Error compilePtx();
-  void planCompression();
 
   /// Fails if a named GPU would use an image that is damaged.
   llvm::Expected<Selection> select();
@@ -44,6 +43,7 @@ private:
 
   void add(const device::Entry &entry, ByteView set);
   void read(size_t index);
+  void planCompression(llvm::ArrayRef<size_t> kept);
   bool changesCompression(size_t index) const;
   llvm::Expected<std::optional<Rope>> repackFatBinary(llvm::ArrayRef<size_t> kept, Tally &tally);
   llvm::Expected<std::optional<Rope>> repackBundle(llvm::ArrayRef<size_t> kept, Tally &tally);
@@ -61,7 +61,6 @@ private:
   packing::ImageSet set;
   std::vector<Stored> images; ///< Those of `set`, then those that we compiled.
   std::deque<std::string> compiled;
-  bool compresses = false;
 };
 
 } // namespace kernlink::prune

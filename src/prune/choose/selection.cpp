@@ -31,7 +31,8 @@ std::vector<gpus::Machine> withEverySetting(llvm::ArrayRef<gpus::Machine> named)
   return machines;
 }
 
-/// Whether `other` fits too, and loses to the picked image only by a rule that we infer.
+/// Whether `other` fits too, and loses to the picked image only by a rule that we infer, or that
+/// a later release may change.
 bool isRival(const model::Image &other, const model::Image &picked, const model::Target &gpu) {
   if (gpus::mismatch(other, gpu))
     return false;
@@ -88,7 +89,7 @@ size_t countLostSigns(const model::Module &module, const Selection &selection,
   size_t lost = 0;
   bool hasGap = false;
   for (const gpus::Machine &machine : wishes.machines) {
-    if (gpus::pick(module.images, machine.gpu))
+    if (gpus::pick(module.images, machine))
       continue;
     hasGap = true;
     lost += rules::gapByTargets(keptTargets, machine.gpu) !=
@@ -153,8 +154,8 @@ bool isLaunched(const model::Module &module) {
 std::vector<Pick> picksOf(llvm::ArrayRef<model::Image> images, const Wishes &wishes) {
   std::vector<Pick> picks;
   for (const gpus::Machine &machine : withEverySetting(wishes.machines))
-    if (const std::optional<size_t> picked = gpus::pick(images, machine.gpu))
-      picks.push_back({machine.gpu, *picked});
+    for (const size_t picked : gpus::picksFromNowOn(images, machine))
+      picks.push_back({machine.gpu, picked});
   return picks;
 }
 

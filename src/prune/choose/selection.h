@@ -17,10 +17,12 @@ struct Wishes {
 /// Whether a named GPU loads the module's images, now or after the device link.
 bool isLaunched(const model::Module &module);
 
-/// That GPU loads this image, on any driver that can.
+/// That GPU tries to load this image, on some driver.
 struct Pick {
   model::Target gpu;
   size_t image;
+
+  bool operator==(const Pick &) const = default;
 };
 
 /// An AMD GPU counts with each setting of the features that it does not state.

@@ -136,8 +136,6 @@ private:
   llvm::Expected<uint64_t> pruneModule(OpenModule &opened, StoredSet *set, Tally &tally) const {
     if (set && !job.ptxas.empty() && set->module->loading == model::Loading::Registered)
       KL_CHECK(opened.compilePtx());
-    if (set && job.compresses)
-      opened.planCompression();
     KL_TRY(const Selection selection, opened.select());
     if (set) {
       KL_TRY(std::optional<Rope> repacked, opened.repack(selection, tally));

@@ -19,3 +19,9 @@ static inline void printOutcome() {
   hipGetLastError();
   dprintf(1, "outcome: %s\n", hipGetErrorName(error));
 }
+
+template <class Variable> static void printOutcomeOfUsing(const Variable &variable) {
+  __SIZE_TYPE__ size = 0;
+  const int error = hipGetSymbolSize(&size, &variable);
+  dprintf(1, "size: %zu\noutcome: %s\n", size, hipGetErrorName(error));
+}
