@@ -49,8 +49,6 @@ inline constexpr uint64_t kMaxManifestBytes = 16 * kMiB;
 
 inline constexpr unsigned kMaxManifests = 1024;
 inline constexpr unsigned kMaxIndexDepth = 8;
-/// Lists and objects in the metadata of one Triton kernel, and so their depth.
-inline constexpr uint64_t kMaxTritonMetadataBrackets = 1024;
 inline constexpr int kMaxJsonDepth = 64;
 /// Parts of paths that are looked up in one package.
 inline constexpr uint64_t kMaxLookupSteps = 64 * kMaxPackageEntries;

@@ -1,6 +1,7 @@
 #include "bind/triton/cache.h"
 
 #include "bind/cpp_text.h"
+#include "formats/json.h"
 #include "support/error.h"
 #include "support/input_file.h"
 #include "support/limits.h"
@@ -43,10 +44,8 @@ private:
 };
 
 llvm::Expected<Compiled> parseMetadata(StringRef text) {
-  if (text.count('[') + text.count('{') > kMaxTritonMetadataBrackets)
-    return fail("it has too many lists for Triton's metadata");
   text.consume_front("\xEF\xBB\xBF");
-  KL_TRY(const json::Value root, within("it is not JSON", json::parse(text)));
+  KL_TRY(const json::Value root, within("it is not JSON", parseJson(text)));
   const json::Object *object = root.getAsObject();
   const json::Object *target = object ? object->getObject("target") : nullptr;
   if (!target || !object->getString("name"))

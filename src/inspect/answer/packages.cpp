@@ -1,5 +1,6 @@
 #include "inspect/answer/packages.h"
 
+#include "inspect/link/known_libraries.h"
 #include "inspect/wording/wording.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -47,6 +48,9 @@ bool spreadFailures(llvm::ArrayRef<FileTrial> trials,
       const model::FileAnswer &needed = answers[found->second];
       const bool isOwn = needed.package.key == answer.package.key;
       if (needed.answer != Answer::No && (isOwn || needed.packageAnswer != Answer::No))
+        continue;
+      // Its users take another path on the GPUs that it has no code for.
+      if (needed.obstacle == Obstacle::NoImage && isOptionalForUsers(*trials[found->second].file))
         continue;
       answer.answer = Answer::No;
       answer.obstacle =

@@ -14,6 +14,7 @@ enum class Habit : uint8_t {
   NvidiaSupport,
   AmdSupport,
   Compiles,
+  Optional,
   PyTorch,
   KeepsToolImages,
   Probe,
@@ -43,6 +44,7 @@ constexpr auto kKnownHabits = std::to_array<KnownHabit>({
      "hipblaslt hipsparselt hiptensor miopen rccl rocblas rocfft rocrand rocsolver rocsparse"},
     {Habit::NvidiaSupport, "cuda cudart cudnn cufile cupti nvjitlink nvrtc"},
     {Habit::AmdSupport, "amdhip64 hipblas hipfft hiprand hiprtc hipsolver hipsparse"},
+    {Habit::Optional, "cusparselt hipblaslt hipsparselt"},
     {Habit::Compiles, "hiprtc nvrtc triton"},
     {Habit::PyTorch,
      "_Z*N3c10* _Z*NK3c10* _ZN2at* _ZNK2at* _ZN5torch* _ZNK5torch* _ZN6caffe2* aoti_torch_*"},
@@ -133,6 +135,10 @@ std::optional<model::Runtime> runtimeNamed(llvm::StringRef name) {
   if (stem.starts_with("amdhip") && major >= 5 && major < 100)
     return model::Runtime{model::Vendor::Amd, major};
   return std::nullopt;
+}
+
+bool isOptionalForUsers(const model::File &file) {
+  return hasHabit(Habit::Optional, stemOf(file.relativePath));
 }
 
 bool compilesKernels(llvm::StringRef name) { return hasHabit(Habit::Compiles, stemOf(name)); }

@@ -32,6 +32,9 @@ bool isTensileName(llvm::StringRef name);
 /// Whether it is a library of NVIDIA's or AMD's that chooses its kernels by GPU without a sign.
 bool choosesKernelsUnseen(const model::File &file);
 
+/// Whether those that link it call it only on the GPUs that it supports.
+bool isOptionalForUsers(const model::File &file);
+
 /// Whose GPU library it is, by its name.
 std::optional<model::Vendor> vendorOfLibrary(llvm::StringRef name);
 /// The CUDA or HIP runtime that a library of that name is.

@@ -51,7 +51,8 @@ std::optional<model::OwnDriver> ownDriverOf(SiteFiles &site, const Process &proc
     found = {site.search.libraryAt(offered), offered, model::FoundBy::Nothing};
   if (!found)
     return std::nullopt;
-  const ByteView bytes = site.symbolsOf(*found->library).contents.bytes;
+  const input::Contents contents = site.symbolsOf(*found->library).contents;
+  const ByteView bytes = contents.bytes;
   const bool isStub =
       bytes.size() < kMiB && (llvm::StringRef(found->library->realPath).contains("/stubs/") ||
                               holdsWord(bytes.text(), "stub.c"));
@@ -92,7 +93,7 @@ void addUseOfGpu(SiteFiles &site, const Process &process, size_t user, model::Fi
   if (needs.runtime)
     needs.vendor = needs.runtime->vendor;
   if (llvm::is_contained(library.needed, "libcuda.so.1"))
-    for (const Symbols::Import &import : site.symbolsOf(library).imports())
+    for (const Symbols symbols = site.symbolsOf(library); const Import &import : symbols.imports())
       if (rules::isDriverFunction(import.name))
         needs.driverFunctions.push_back(import.name.str());
   if (needs.vendor == model::Vendor::Nvidia) {

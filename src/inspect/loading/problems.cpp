@@ -106,18 +106,18 @@ void ProblemFinder::checkSymbols(const Process &process, const LoadedFile &user,
                ? &process[*user.needs[at]]
                : nullptr;
   };
-  Symbols &own = site.symbolsOf(*user.library);
+  const Symbols own = site.symbolsOf(*user.library);
   std::set<llvm::StringRef> lackingVersions;
   for (const elf::NeededVersion &version : llvm::make_second_range(own.neededVersions)) {
     const LoadedFile *found = fileNeededAs(version.library);
-    if (!found || version.isWeak || site.symbolsOf(*found->library).hasVersion(version.name))
+    if (!found || version.isWeak || site.exportsOf(*found->library).hasVersion(version.name))
       continue;
     lackingVersions.insert(version.name);
     LoadProblem &problem =
         add(user, {LoadProblem::LacksVersion, version.library.str(), site.describe(*found)});
     if (!llvm::is_contained(problem.lacking, version.name))
       problem.lacking.push_back(version.name.str());
-    problem.nearest = site.symbolsOf(*found->library).latestVersionLike(problem.lacking[0]).str();
+    problem.nearest = site.exportsOf(*found->library).latestVersionLike(problem.lacking[0]);
   }
 
   const auto [known, isNew] = providers.try_emplace(user.library);
@@ -125,17 +125,18 @@ void ProblemFinder::checkSymbols(const Process &process, const LoadedFile &user,
         return std::ranges::count(process, library, &LoadedFile::library) != 0;
       }))
     return;
-  std::vector<Symbols *> scope;
+  std::vector<const Exports *> scope;
+  scope.reserve(process.size());
   for (const LoadedFile &file : process)
-    scope.push_back(&site.symbolsOf(*file.library));
-  for (const Symbols::Import &import : own.imports()) {
+    scope.push_back(&site.exportsOf(*file.library));
+  for (const Import &import : own.imports()) {
     const bool isKnowable = import.version ? fileNeededAs(import.version->library) &&
                                                  !lackingVersions.contains(import.version->name)
                                            : isWhole;
     if (!isKnowable || isSuppliedAtRunTime(import.name))
       continue;
     const auto provider =
-        llvm::find_if(scope, [&](Symbols *symbols) { return symbols->defines(import); });
+        llvm::find_if(scope, [&](const Exports *exports) { return exports->defines(import); });
     if (provider != scope.end())
       known->second.insert(process[provider - scope.begin()].library);
     else
@@ -144,7 +145,7 @@ void ProblemFinder::checkSymbols(const Process &process, const LoadedFile &user,
 }
 
 void ProblemFinder::blameSymbol(const Process &process, const LoadedFile &user,
-                                const Symbols::Import &import) {
+                                const Import &import) {
   // Each costs a search of all the site's symbols, and a few tell the cause.
   constexpr size_t kEnoughSymbols = 20;
   size_t told = 0;
@@ -156,7 +157,7 @@ void ProblemFinder::blameSymbol(const Process &process, const LoadedFile &user,
   // Python code may open any library with RTLD_GLOBAL, but not a second one of the same name.
   const Library *shadowed = nullptr;
   for (const Library *library : site.libraries) {
-    if (library->machine != user.library->machine || !site.symbolsOf(*library).defines(import))
+    if (library->machine != user.library->machine || !site.exportsOf(*library).defines(import))
       continue;
     const bool isShadowed =
         !library->soname.empty() && llvm::any_of(process, [&](const LoadedFile &file) {
@@ -167,7 +168,7 @@ void ProblemFinder::blameSymbol(const Process &process, const LoadedFile &user,
     shadowed = isShadowed ? library : shadowed;
   }
   const LoadedFile *home = nullptr;
-  llvm::StringRef nearest;
+  std::string nearest;
   ptrdiff_t best =
       import.version || shadowed ? -1 : static_cast<ptrdiff_t>(prefixLength(import.name)) - 1;
   std::string name;
@@ -175,8 +176,7 @@ void ProblemFinder::blameSymbol(const Process &process, const LoadedFile &user,
     if (!index || (import.version && import.version->library != needed) ||
         (shadowed && !import.version && shadowed->soname != needed))
       continue;
-    const llvm::StringRef other =
-        site.symbolsOf(*process[*index].library).nearestSymbol(import.name);
+    const std::string other = site.symbolsOf(*process[*index].library).nearestExport(import.name);
     if (const ptrdiff_t shared =
             std::ranges::mismatch(import.name, other).in1 - import.name.begin();
         shared > best)
@@ -191,7 +191,7 @@ void ProblemFinder::blameSymbol(const Process &process, const LoadedFile &user,
                                     home ? site.describe(*home) : model::FoundLibrary(),
                                     "",
                                     {},
-                                    nearest.str(),
+                                    nearest,
                                     shadowed ? site.pathOf(*shadowed)->shown : ""});
   problem.lacking.push_back(import.name.str());
 }

@@ -20,7 +20,7 @@ private:
   void checkLibraries(const input::Process &process, const input::LoadedFile &user);
   void checkSymbols(const input::Process &process, const input::LoadedFile &user, bool isWhole);
   void blameSymbol(const input::Process &process, const input::LoadedFile &user,
-                   const Symbols::Import &import);
+                   const Import &import);
   model::LoadProblem &add(const input::LoadedFile &user, model::LoadProblem problem);
 
   SiteFiles &site;

@@ -101,14 +101,10 @@ model::FoundLibrary SiteFiles::describe(const LoadedFile &file) {
           owner ? owner->title() : ""};
 }
 
-Symbols &SiteFiles::symbolsOf(const Library &library) {
-  if (const auto known = symbols.find(&library); known != symbols.end())
-    return known->second;
-  return symbols
-      .try_emplace(
-          &library,
-          llvm::expectedToOptional(site.files->open(library.realPath)).value_or(input::Contents()))
-      .first->second;
+const Exports &SiteFiles::exportsOf(const Library &library) {
+  const auto known = exports.find(&library);
+  return (known != exports.end() ? known : exports.try_emplace(&library, symbolsOf(library)).first)
+      ->second;
 }
 
 const input::Path *SiteFiles::anywhere(llvm::StringRef name, const LoadedFile &user) const {
@@ -124,8 +120,7 @@ const input::Path *SiteFiles::anywhere(llvm::StringRef name, const LoadedFile &u
 
 bool SiteFiles::isExtension(const Library &library) {
   const std::string entry = "PyInit_" + filename(library.realPath).split('.').first.str();
-  return symbolsOf(library).defines(
-      {entry, static_cast<uint32_t>(llvm::xxh3_64bits(entry)), nullptr});
+  return exportsOf(library).defines({entry, llvm::xxh3_64bits(entry), nullptr});
 }
 
 } // namespace kernlink::loading

@@ -20,7 +20,8 @@ public:
   }
   bool isOwn(const input::Library &library) const;
   model::FoundLibrary describe(const input::LoadedFile &file);
-  Symbols &symbolsOf(const input::Library &library);
+  Symbols symbolsOf(const input::Library &library) const { return {*site.files, library.realPath}; }
+  const Exports &exportsOf(const input::Library &library);
   /// Its own library that is known by that name and lies nearest to `user`, or null.
   const input::Path *anywhere(llvm::StringRef name, const input::LoadedFile &user) const;
   /// Whether Python opens it as a module.
@@ -42,7 +43,7 @@ private:
 
   std::vector<std::string> realFolders;
   llvm::DenseMap<const input::Library *, const input::Path *> visited;
-  std::map<const input::Library *, Symbols> symbols;
+  std::map<const input::Library *, Exports> exports;
 };
 
 } // namespace kernlink::loading

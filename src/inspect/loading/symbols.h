@@ -5,37 +5,45 @@
 
 namespace kernlink::loading {
 
-/// The dynamic symbols of one ELF file.
+struct Import {
+  llvm::StringRef name;
+  uint64_t hash;
+  const elf::NeededVersion *version; ///< Null if it has none.
+};
+
+/// The dynamic symbols of one ELF file, which stays mapped while this lives.
 class Symbols {
 public:
-  struct Import {
-    llvm::StringRef name;
-    uint32_t hash;
-    const elf::NeededVersion *version; ///< Null if it has none.
-  };
-
-  explicit Symbols(input::Contents contents);
-
-  /// Whether the loader would bind the import to one of its symbols.
-  bool defines(const Import &import);
-  /// One with no versions at all satisfies any need.
-  bool hasVersion(llvm::StringRef name) const;
-  /// Its symbol or version that starts most like `name`.
-  llvm::StringRef nearestSymbol(llvm::StringRef name) const;
-  llvm::StringRef latestVersionLike(llvm::StringRef name) const;
+  Symbols(const input::FileSystem &files, const std::string &path);
 
   /// Those that are not weak.
   std::vector<Import> imports() const;
+  /// Empty unless other files can see the symbol.
+  llvm::StringRef exportAt(uint64_t index) const;
+  /// The export that starts most like `name`.
+  std::string nearestExport(llvm::StringRef name) const;
 
   input::Contents contents;
-  std::map<unsigned, elf::NeededVersion> neededVersions;
-
-private:
-  llvm::StringRef exportAt(uint64_t index) const;
-
   elf::SymbolTable table;
   elf::SymbolVersions versions;
-  std::optional<std::vector<std::pair<uint32_t, uint32_t>>> byHash; ///< With their indices, sorted.
+  std::map<unsigned, elf::NeededVersion> neededVersions;
+};
+
+/// What a file offers the others. An environment has more files than can be mapped at once, so this
+/// keeps only the hashes of the names.
+class Exports {
+public:
+  explicit Exports(const Symbols &symbols);
+
+  /// Whether the loader would bind the import to one of them.
+  bool defines(const Import &import) const;
+  /// A file with no versions at all satisfies any need.
+  bool hasVersion(llvm::StringRef name) const;
+  std::string latestVersionLike(llvm::StringRef name) const;
+
+private:
+  std::map<unsigned, std::string> versions;
+  std::vector<std::pair<uint64_t, uint16_t>> hashes; ///< With their versions, sorted.
 };
 
 } // namespace kernlink::loading
