@@ -175,9 +175,11 @@ private:
 
   void addLaunches(Attempt &attempt) {
     LaunchQuestion question{
-        {}, sites, options.share, [&]() -> InstructionSet & { return *file.instructions(); }};
+        {}, {}, sites, options.share, [&]() -> InstructionSet & { return *file.instructions(); }};
     std::vector<model::Registration *> kernels;
     for (Runtime::Recorded &recorded : llvm::make_second_range(attempt.modules)) {
+      for (const model::Registration &variable : recorded.module.variables)
+        question.variables.insert(variable.handle);
       for (model::Registration &kernel : recorded.module.kernels) {
         if (kernel.handle == 0)
           continue;
@@ -185,13 +187,15 @@ private:
         kernels.push_back(&kernel);
       }
     }
-    const FollowedLaunches followed = followLaunches(*code, question, *nullLaunches);
+    FollowedLaunches followed = followLaunches(*code, question, *nullLaunches);
     if (followed.intricateFunction != 0)
       host.unchecked.emplace_back(
           model::Cause::IntricateHostCode,
           format("the function at {0} is too intricate to follow its launches",
                  program.location(followed.intricateFunction)));
     host.launches = describeLaunches(program, followed.launches);
+    host.strayAddresses = std::move(followed.strayAddresses);
+    host.asksAboutGpu = followed.asksAboutGpu;
     if (program.isObject())
       return;
     markUnusedHandles(*code, kernels, followed.launches, sites.registrations);

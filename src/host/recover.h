@@ -30,6 +30,8 @@ struct HostSide {
   std::vector<KpackKey> unregisteredKeys = {};
   std::vector<model::Unread> unchecked = {};
   std::vector<model::LaunchSite> launches = {};
+  std::vector<model::StrayAddress> strayAddresses = {};
+  bool asksAboutGpu = false;
 
   model::DeviceLinkPart deviceLink = {};
   std::vector<model::SharedFunction> sharedFunctions = {};

@@ -8,6 +8,10 @@
 
 #include <memory>
 
+namespace kernlink::record {
+struct Records;
+}
+
 namespace kernlink::model {
 
 /// Host code telling the runtime that a handle stands for a device name.
@@ -90,14 +94,43 @@ struct NullLaunch {
   Name kernel; ///< Mangled; empty if optimization left no trace of it.
 };
 
+/// x, y and z, each if it is a constant.
+using Extents = std::array<std::optional<uint32_t>, 3>;
+
+/// What a launch asks for, as far as that is constant.
+struct LaunchConfiguration {
+  Extents grid = {};
+  Extents block = {};
+  Extents cluster = {};
+  std::optional<uint32_t> sharedBytes = {};
+};
+
+/// The most that code in a kernel's own file may have set with cudaFuncSetAttribute.
+struct OptIns {
+  uint32_t sharedBytes = 0;
+  bool hasLargeClusters = false;
+};
+
+/// A constant address that the runtime is given as a kernel's handle or as a device variable's
+/// symbol, and that is not registered as such.
+struct StrayAddress {
+  CodePlace place;
+  std::string runtimeFunction;
+  bool isLaunched = false;
+  uint64_t address = 0; ///< 0 for one on the stack.
+  std::string symbol = {};
+};
+
 /// A launch that was followed to its kernel.
 struct LaunchSite {
   uint64_t handle = 0;
   CodePlace place = {};
-  Shape block = {}; ///< All 0 unless it is a constant.
+  LaunchConfiguration configuration = {};
+  OptIns optIns = {};
   /// A constructor that makes it before the kernel is registered.
   std::optional<CodePlace> earlyConstructor = {};
   bool isAlwaysEarly = false;
+  bool isUnconditional = false; ///< Its function cannot return without making it.
 };
 
 /// An object that nvcc compiled with -rdc, or that its device link made of such objects.
@@ -118,6 +151,9 @@ struct Binary {
   std::vector<Module> modules = {};
   std::vector<NullLaunch> nullLaunches = {};
   std::vector<LaunchSite> launches = {};
+  std::vector<StrayAddress> strayAddresses = {};
+  bool asksAboutGpu = false; ///< It may choose its launches by what the GPU has.
+  std::shared_ptr<const record::Records> records = {}; ///< Null if kernlink-cc left none.
   Linkage linkage = {};
   DeviceLinkPart deviceLink = {};
   uint64_t unresolvedCalls = 0;       ///< Registration calls whose arguments are unknown.

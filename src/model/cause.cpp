@@ -31,6 +31,7 @@ constexpr auto kCauses = std::to_array<CauseInfo>({
     {Cause::UnregisteredModules, "no-constructor-was-seen-to-register-modules"},
     {Cause::UnfollowedLaunch, "unfollowed-launch"},
     {Cause::IntricateHostCode, "intricate-host-code"},
+    {Cause::UnreadLinkRecord, "unread-link-record"},
     {Cause::ImagesInKpack, "its-device-code-is-kept-outside-the-file-in-AMD-kpack-archives",
      "its device code is kept outside the file, in AMD kpack archives"},
     {Cause::DamagedKpackReference, "damaged-kpack-reference", "damaged kpack reference"},

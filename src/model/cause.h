@@ -27,6 +27,7 @@ enum class Cause : uint8_t {
   UnregisteredModules,
   UnfollowedLaunch,
   IntricateHostCode,
+  UnreadLinkRecord,
   // A module's set of images.
   ImagesInKpack,
   DamagedKpackReference,

@@ -83,6 +83,11 @@ struct Kernel {
   }
 };
 
+/// Offsets are left out: that of an over-aligned parameter rightly depends on the target.
+inline bool haveSameSizes(const Kernel &a, const Kernel &b) {
+  return std::ranges::equal(a.parameters, b.parameters, {}, &Parameter::size, &Parameter::size);
+}
+
 /// The most threads that a block may have, by the kernel's bounds and registers.
 uint32_t largestBlock(const Kernel &kernel, const Target &target);
 

@@ -146,6 +146,9 @@ struct Report {
   bool foundGpuCode = false;
   uint64_t files = 0;
   uint64_t kernels = 0;
+  /// Those that register something, and those of them whose sides kernlink-cc found to agree.
+  uint64_t modules = 0;
+  uint64_t verifiedModules = 0;
   uint64_t accepted = 0; ///< Findings that the baseline left out.
   std::vector<StaleLine> staleLines = {};
 

@@ -153,7 +153,8 @@ private:
 
 class ConflictSearch {
 public:
-  explicit ConflictSearch(llvm::ArrayRef<Part> parts) : parts(parts) {
+  ConflictSearch(llvm::ArrayRef<Part> parts, AreJoined areJoined)
+      : parts(parts), areJoined(areJoined) {
     forEachParty([&](const Party &party) {
       if (party.entry->role != Role::Defines)
         return;
@@ -187,6 +188,7 @@ private:
         own != all.end() && own->part == party.part)
       return own->entry == party.entry ? std::vector<Party>() : std::vector{*own};
     std::vector<Party> inArchive;
+    std::vector<Party> joined;
     std::vector<Party> elsewhere;
     for (const Party &other : all) {
       if (parts[other.part].file == parts[party.part].file)
@@ -194,9 +196,9 @@ private:
       // What is linked already binds to no object.
       else if (party.entry->crossesFiles && other.entry->crossesFiles &&
                (parts[other.part].isLinked || !parts[party.part].isLinked))
-        elsewhere.push_back(other);
+        (areJoined(party.part, other.part) ? joined : elsewhere).push_back(other);
     }
-    return inArchive.empty() ? elsewhere : inArchive;
+    return !inArchive.empty() ? inArchive : !joined.empty() ? joined : elsewhere;
   }
 
   void holdTo(const Party &party, llvm::ArrayRef<Party> candidates) {
@@ -220,6 +222,7 @@ private:
   }
 
   llvm::ArrayRef<Part> parts;
+  AreJoined areJoined;
   /// By name, in the order of the parts.
   llvm::StringMap<std::vector<Party>> definitions;
   std::vector<Conflict> conflicts;
@@ -238,8 +241,24 @@ std::optional<Conflict> conflictBetween(const Party &first, const Party &second)
   return EntryComparer(first, second).compare();
 }
 
-std::vector<Conflict> findConflicts(llvm::ArrayRef<Part> parts) {
-  return ConflictSearch(parts).run();
+std::vector<Conflict> findConflicts(llvm::ArrayRef<Part> parts, AreJoined areJoined) {
+  return ConflictSearch(parts, areJoined).run();
+}
+
+std::map<std::string, Conflict> conflictsOfOwnCopies(const Records &records) {
+  llvm::StringMap<Party> firsts;
+  std::map<std::string, Conflict> conflicts;
+  for (const Record &record : records.all) {
+    for (const Entry &entry : record.entries) {
+      if (entry.role != Role::DefinesOwnCopy)
+        continue;
+      const Party party{0, &record, &entry};
+      if (const auto [first, isNew] = firsts.try_emplace(entry.name, party); !isNew)
+        if (auto conflict = conflictBetween(party, first->second); conflict && conflict->isCertain)
+          conflicts.try_emplace(entry.name, std::move(*conflict));
+    }
+  }
+  return conflicts;
 }
 
 } // namespace kernlink::record

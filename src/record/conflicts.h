@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
+#include <map>
+
 namespace kernlink::record {
 
 /// An object, a library or a program.
@@ -44,8 +46,16 @@ struct Conflict {
 
 std::optional<Conflict> conflictBetween(const Party &first, const Party &second);
 
+/// Whether two parts are known to be linked or loaded together.
+using AreJoined = llvm::function_ref<bool(size_t, size_t)>;
+
 /// A use is held to the definition in its own file. Without one, it must agree with one of those
-/// that the other parts offer. There is one conflict for each cause, and certain ones come first.
-std::vector<Conflict> findConflicts(llvm::ArrayRef<Part> parts);
+/// that the joined parts offer, or else any part. There is one conflict for each cause, and certain
+/// ones come first.
+std::vector<Conflict> findConflicts(llvm::ArrayRef<Part> parts, AreJoined areJoined);
+
+/// By name, the kernels of which two files have their own copies, with different layouts. That does
+/// harm only if the linker has merged the functions that launch them.
+std::map<std::string, Conflict> conflictsOfOwnCopies(const Records &records);
 
 } // namespace kernlink::record

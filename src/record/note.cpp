@@ -30,11 +30,9 @@ llvm::Error readNotes(const elf::Section &section, uint64_t &bytesLeft, Records 
     at = llvm::alignTo(at + sizeof head + head.n_namesz, kNoteAlignment);
     KL_TRY(const ByteView contents, section.bytes.slice(at, head.n_descsz));
     at = llvm::alignTo(at + head.n_descsz, kNoteAlignment);
-    if (owner.text() == kOwner && head.n_type == kNoteType) {
-      KL_TRY(records.all.emplace_back(), decode(contents, bytesLeft));
-    } else if (section.name == kNoteSection) {
+    if (owner.text() != kOwner || head.n_type != kNoteType)
       return fail("it is damaged");
-    }
+    KL_TRY(records.all.emplace_back(), decode(contents, bytesLeft));
   }
   return llvm::Error::success();
 }
@@ -138,10 +136,8 @@ llvm::Expected<Records> readRecords(ByteView file) {
     return records;
   KL_TRY(const std::vector<elf::Section> sections, elf::sections(file));
   uint64_t bytesLeft = kMaxLinkRecordBytes;
-  // A linker script may gather all notes in a section of another name.
   for (const elf::Section &section : sections)
-    if (section.name == kNoteSection ||
-        (section.type == llvm::ELF::SHT_NOTE && section.bytes.text().contains(kOwner)))
+    if (section.name == kNoteSection)
       KL_CHECK(within("cannot read a link record", readNotes(section, bytesLeft, records)));
   if (!records.all.empty() && header->e_type != llvm::ELF::ET_REL)
     KL_CHECK(markWhatCrossesFiles(sections, records));

@@ -38,6 +38,8 @@ inline constexpr uint64_t kMaxPrunedSegments = 1000;
 inline constexpr uint64_t kMaxSegmentAlignment = 1024 * kMiB;
 /// Each takes a program header. Further freed pages stay, and are reported as padding.
 inline constexpr uint64_t kMaxPrunedHoles = 16;
+/// A larger function that is given a kernel's handle is not looked into.
+inline constexpr uint64_t kMaxForwarderBytes = 1024;
 /// The link records of one file after decompression, and a type or a name of a member in them.
 inline constexpr uint64_t kMaxLinkRecordBytes = 64 * kMiB;
 inline constexpr unsigned kMaxLinkRecordDepth = 128;

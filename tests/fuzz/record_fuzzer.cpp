@@ -21,7 +21,8 @@ void recordTarget(ByteView bytes) {
   const record::Records both{
       {*decoded, llvm::cantFail(record::decode(ByteView(encoded), bytesLeft))}};
   require(llvm::cantFail(record::encode(both.all.back())) == encoded);
-  record::findConflicts(record::Part{&both});
+  record::findConflicts(record::Part{&both}, [](size_t, size_t) { return true; });
+  record::conflictsOfOwnCopies(both);
 }
 
 } // namespace kernlink::fuzz

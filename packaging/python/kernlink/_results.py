@@ -97,6 +97,8 @@ class Report(Result):
     platforms: list[Platform]
     file_count: int
     kernel_count: int
+    module_count: int
+    verified_module_count: int
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 // pops them, and gives them to the runtime with its handle. Any of these may have been inlined.
 #include "host/launches/launches.h"
 
+#include "host/launches/opt_ins.h"
 #include "host/machine/host_symbols.h"
+#include "support/limits.h"
 
 #include <atomic>
 
@@ -11,54 +13,113 @@ namespace {
 
 using CallKind = RuntimeCalls::Kind;
 
-/// A dim3 takes two registers. All 0 unless it is known.
-model::Shape shapeIn(Value xAndY, Value z) {
-  if (!xAndY || !z)
-    return {};
-  const model::Shape shape{static_cast<uint32_t>(*xAndY), static_cast<uint32_t>(*xAndY >> 32),
-                           static_cast<uint32_t>(*z)};
-  return model::volumeOf(shape) == 0 ? model::Shape{} : shape;
+/// Whether no other file can have registered the address.
+bool isOwn(uint64_t address, const Program &program) {
+  const Program::Region *region = program.regionAt(address);
+  if (!region || region->section->name.contains("plt") || program.importAt(address))
+    return false;
+  // A program has its own address for what it takes from a library.
+  const elf::SymbolTable &symbols = program.symbols();
+  for (uint64_t index = 1; program.isProgram() && index < symbols.size(); ++index)
+    if (program.addressOf(symbols, index) == address)
+      return false;
+  return true;
 }
 
 class LaunchReader {
 public:
   LaunchReader(HostCode &code, const LaunchQuestion &question, NullLaunchFinder &nullLaunches)
-      : code(code), question(question), nullLaunches(nullLaunches) {}
+      : code(code), question(question), nullLaunches(nullLaunches),
+        forwarding{code.functions,
+                   {llvm::make_first_range(question.registeringConstructors).begin(),
+                    llvm::make_first_range(question.registeringConstructors).end()}},
+        optIns(code.program, forwarding) {}
 
   FollowedLaunches read() {
     const auto starts = llvm::to_vector(candidates());
     walkSideBySide(starts);
-    for (const uint64_t function : starts)
+    for (const uint64_t function : starts) {
       readLaunchesOf(function);
+      optIns.examine(function, callsOf(function), std::move(namedHandles[function]));
+    }
+    for (FollowedLaunch &launch : result.launches)
+      launch.optIns = optIns.of(launch.handle);
     findEarlyLaunches();
+    describeStrayAddresses();
     return std::move(result);
   }
 
 private:
-  bool isHandle(Value address) const {
-    return address && question.registeringConstructors.contains(*address);
-  }
+  bool isHandle(Value address) const { return address && forwarding.handles.contains(*address); }
 
   std::set<uint64_t> candidates() {
     std::set<uint64_t> starts;
     // With retpolines, far calls or calls through registers, a search finds no call at all.
     if (question.sites.registrations.empty()) {
+      optIns.allowAnything();
       for (uint64_t index = 0; index < code.functions.size(); ++index)
         starts.insert(code.functions[index].start);
     }
     for (const uint64_t site : question.sites.pushes)
       starts.insert(code.functions.around(site - 1).start);
-    // Code may also give a handle to the runtime itself.
-    const auto handles = llvm::make_first_range(question.registeringConstructors);
-    code.findReferences({handles.begin(), handles.end()}, [&](uint64_t place, uint64_t) {
-      starts.insert(code.functions.around(place).start);
-    });
+    const std::set<uint64_t> callers = searchForUses();
+    for (const uint64_t function : llvm::make_first_range(namedHandles))
+      starts.insert(function);
     for (const uint64_t site : question.sites.registrations)
       if (const uint64_t start = code.functions.around(site - 1).start;
           code.runtime.isLinkedIn() || !holdsPush(start))
         starts.erase(start);
+    starts.insert(callers.begin(), callers.end());
+    findForwarders(callers);
+    if (!forwarding.forwarders.empty())
+      code.findReferences(
+          {forwarding.forwarders.begin(), forwarding.forwarders.end()},
+          [&](uint64_t place, uint64_t) { starts.insert(code.functions.around(place).start); });
     starts.erase(0);
     return starts;
+  }
+
+  /// Fills in `namedHandles`, and gives the functions that make a request themselves.
+  std::set<uint64_t> searchForUses() {
+    const std::map<uint64_t, CallKind> functions = code.runtime.publicFunctions();
+    std::set<uint64_t> targets(forwarding.handles.begin(), forwarding.handles.end());
+    for (const uint64_t function : llvm::make_first_range(functions))
+      targets.insert(function);
+    std::set<uint64_t> callers;
+    code.findReferences(targets, [&](uint64_t place, uint64_t target) {
+      const uint64_t user = code.functions.around(place).start;
+      const auto called = functions.find(target);
+      if (called == functions.end())
+        namedHandles[user].insert(target);
+      else if (called->second == CallKind::Query)
+        result.asksAboutGpu = true;
+      else if (called->second == CallKind::Exchange ||
+               (called->second == CallKind::Attribute && user == 0))
+        optIns.allowAnything();
+      else if (!functions.contains(user) && !code.runtime.namelessFunctions().contains(user))
+        callers.insert(user);
+    });
+    return callers;
+  }
+
+  /// Those of `callers` that pass their own first or second argument on as a request's subject.
+  void findForwarders(const std::set<uint64_t> &callers) {
+    const Arguments marks = {0x5eed'0000'0000'1000, 0x5eed'0000'0000'2000};
+    const Forwarding none{code.functions};
+    Walker walker(code.program, code.instructions, code.runtime, &none);
+    for (const uint64_t start : callers) {
+      const Functions::Range function = code.functions.around(start);
+      if (function.size() > kMaxForwarderBytes || namedHandles.contains(start))
+        continue;
+      bool forwards = false;
+      bool hasOwnSubject = false;
+      for (const SeenCall &call : walker.callsOf(function, marks).value_or(std::vector<SeenCall>()))
+        for (const Request &request : call.requests)
+          (request.subject && llvm::is_contained(marks, request.subject) ? forwards
+                                                                         : hasOwnSubject) = true;
+      if (forwards && !hasOwnSubject)
+        forwarding.forwarders.insert(start);
+    }
   }
 
   bool holdsPush(uint64_t start) const {
@@ -71,12 +132,15 @@ private:
     std::atomic<size_t> next = 0;
     question.share([&] {
       RuntimeCalls runtime(code.runtime, question.instructionsOfThread());
-      Walker walker(code.program, question.instructionsOfThread(), runtime);
+      Walker walker(code.program, question.instructionsOfThread(), runtime, &forwarding);
       for (size_t index = 0; (index = next++) < starts.size();)
         calls[index] = walker.callsOf(code.functions.around(starts[index]));
     });
-    for (auto [start, found] : llvm::zip(starts, calls))
+    for (auto [start, found] : llvm::zip(starts, calls)) {
+      if (!found)
+        optIns.allowAnything();
       std::ignore = keep(start, std::move(found));
+    }
   }
 
   llvm::ArrayRef<SeenCall> keep(uint64_t start, std::optional<std::vector<SeenCall>> calls) {
@@ -122,9 +186,8 @@ private:
     const llvm::ArrayRef<SeenCall> calls = callsOf(function);
     std::set<uint64_t> usedPushes;
     for (const SeenCall &call : calls) {
-      if (call.kind == CallKind::Launch && !call.followsPop && isHandle(call.arguments[0]))
-        add({*call.arguments[0], call.site, function, shapeIn(call.arguments[3], call.arguments[4]),
-             call.isCertain});
+      for (const Request &request : call.requests)
+        readRequest(request, call, function);
       if (call.push == 0)
         continue;
       const bool looksInside = call.push && !usedPushes.contains(*call.push);
@@ -136,9 +199,43 @@ private:
         add({*kernel, call.site, function});
       } else {
         usedPushes.insert(push->site);
-        add({*kernel, call.site, function, shapeIn(push->arguments[2], push->arguments[3]),
+        add({*kernel, call.site, function,
+             push->requests.empty() ? model::LaunchConfiguration()
+                                    : push->requests[0].configuration,
              push->isCertain});
       }
+    }
+  }
+
+  void readRequest(const Request &request, const SeenCall &call, uint64_t function) {
+    if (!request.subject || request.kind == CallKind::Push || request.kind == CallKind::Attribute)
+      return;
+    const uint64_t subject = *request.subject;
+    if (request.launches() && isHandle(subject))
+      return add({subject, call.site, function, request.configuration,
+                  call.isCertain && request.isCertain});
+    const bool isOnStack = Cpu::isOnStack(subject);
+    if ((!request.launches() && question.variables.contains(subject)) ||
+        (!isOnStack && !isOwn(subject, code.program)))
+      return;
+    result.strayAddresses.push_back({{code.program.location(call.site - 1), ""},
+                                     code.runtime.nameOf(request.callee).str(),
+                                     request.launches(),
+                                     isOnStack ? 0 : subject});
+    strayFunctions.push_back(function);
+  }
+
+  void describeStrayAddresses() {
+    std::map<uint64_t, std::string> names;
+    for (const auto [stray, function] : llvm::zip(result.strayAddresses, strayFunctions)) {
+      names[function];
+      if (stray.address != 0)
+        names[stray.address];
+    }
+    findFunctionNames(code.program, names);
+    for (auto [stray, function] : llvm::zip(result.strayAddresses, strayFunctions)) {
+      stray.place.function = names[function];
+      stray.symbol = names[stray.address];
     }
   }
 
@@ -197,7 +294,12 @@ private:
   const LaunchQuestion &question;
   NullLaunchFinder &nullLaunches;
 
+  Forwarding forwarding;
+  OptInFinder optIns;
+  std::map<uint64_t, std::set<uint64_t>> namedHandles; ///< By the function that refers to them.
+
   FollowedLaunches result;
+  std::vector<uint64_t> strayFunctions; ///< Where each of its stray addresses is given.
   std::unordered_map<uint64_t, std::vector<SeenCall>> walks;
   std::multimap<uint64_t, size_t> byFunction;
   std::map<uint64_t, size_t> turns; ///< When each constructor runs.
@@ -221,12 +323,16 @@ std::vector<model::LaunchSite> describeLaunches(const Program &program,
   findFunctionNames(program, names);
   std::vector<model::LaunchSite> sites;
   for (const FollowedLaunch &launch : launches) {
-    model::LaunchSite &site = sites.emplace_back(model::LaunchSite{
-        launch.handle, {program.location(launch.site - 1), names[launch.function]}, launch.block});
+    model::LaunchSite &site = sites.emplace_back(
+        model::LaunchSite{launch.handle,
+                          {program.location(launch.site - 1), names[launch.function]},
+                          launch.configuration,
+                          launch.optIns});
     if (launch.earlyConstructor != 0)
       site.earlyConstructor = {program.location(launch.earlyConstructor),
                                names[launch.earlyConstructor]};
     site.isAlwaysEarly = launch.isAlwaysEarly;
+    site.isUnconditional = launch.isUnconditional;
   }
   return sites;
 }

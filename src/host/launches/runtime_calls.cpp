@@ -22,15 +22,28 @@ RuntimeCalls::Kind kindByName(llvm::StringRef name) {
   using enum RuntimeCalls::Kind;
   if (name.empty())
     return None;
-  if (!name.consume_back("_ptsz"))
-    name.consume_back("_spt");
+  const bool isInternal = name.consume_front("__");
+  if (!name.consume_front("cuda") && !name.consume_front("hip"))
+    return Other;
+  // What follows an underscore chooses a default stream or a version.
+  name = name.split('_').first;
+  if (isInternal)
+    return llvm::StringSwitch<RuntimeCalls::Kind>(name)
+        .Case("PushCallConfiguration", Push)
+        .Case("PopCallConfiguration", Pop)
+        .Case("GetKernel", GetKernel)
+        .Default(Other);
   return llvm::StringSwitch<RuntimeCalls::Kind>(name)
-      .Cases({"__cudaPushCallConfiguration", "__hipPushCallConfiguration"}, Push)
-      .Cases({"__cudaPopCallConfiguration", "__hipPopCallConfiguration"}, Pop)
-      .Case("__cudaGetKernel", GetKernel)
-      .Cases({"cudaLaunchKernel", "cudaLaunchCooperativeKernel", "hipLaunchKernel",
-              "hipLaunchCooperativeKernel"},
-             Launch)
+      .Cases({"LaunchKernel", "LaunchCooperativeKernel", "ExtLaunchKernel"}, Launch)
+      .Case("LaunchKernelExC", LaunchEx)
+      .Cases({"MemcpyToSymbol", "MemcpyToSymbolAsync"}, ToSymbol)
+      .Cases({"MemcpyFromSymbol", "MemcpyFromSymbolAsync", "GetSymbolAddress", "GetSymbolSize"},
+             OfSymbol)
+      .Case("FuncSetAttribute", Attribute)
+      .Cases({"GetFuncBySymbol", "GetKernel"}, Exchange)
+      .StartsWith("GetDeviceProperties", Query)
+      .Case("DeviceGetAttribute", Query)
+      .StartsWith("Occupancy", Query)
       .Default(Other);
 }
 
@@ -110,6 +123,19 @@ std::set<uint64_t> RuntimeCalls::pushers() const {
         symbols.sectionIndex(index) == 0 &&
         kindByName(program.importAt(address).value_or("")) == Kind::Push)
       found.insert(address);
+  return found;
+}
+
+std::map<uint64_t, RuntimeCalls::Kind> RuntimeCalls::publicFunctions() {
+  std::vector<uint64_t> addresses = nearbyFunctions();
+  const elf::SymbolTable &symbols = program.symbols();
+  for (uint64_t index = 1; index < symbols.size(); ++index)
+    if (symbols.sectionIndex(index) == 0)
+      addresses.push_back(program.addressOf(symbols, index));
+  std::map<uint64_t, Kind> found;
+  for (const uint64_t address : addresses)
+    if (const Kind kind = kindByName(nameOf(address)); kind >= Kind::Launch && kind <= Kind::Query)
+      found[address] = kind;
   return found;
 }
 

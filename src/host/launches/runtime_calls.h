@@ -3,6 +3,7 @@
 #include "host/machine/functions.h"
 #include "host/machine/instruction_set.h"
 
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -16,7 +17,13 @@ public:
     Push,      ///< What `<<<grid, block>>>` calls, before the kernel's stub.
     Pop,       ///< What the stub takes them back with.
     GetKernel, ///< nvcc 13's stubs exchange their handle for another, once.
-    Launch,    ///< (handle, grid, block, …)
+    Launch,    ///< (handle, grid, block, arguments, shared bytes, …)
+    LaunchEx,  ///< (configuration, handle, …)
+    ToSymbol,  ///< (symbol, …)
+    OfSymbol,  ///< (result, symbol, …)
+    Attribute, ///< (handle, attribute, value)
+    Exchange,  ///< Gives a handle for the driver, through which attributes can be set too.
+    Query,     ///< Tells what the GPU has.
     Other
   };
 
@@ -39,6 +46,8 @@ public:
   const std::set<uint64_t> &namelessFunctions() const { return nameless; }
   /// The functions that may be `Push`.
   std::set<uint64_t> pushers() const;
+  /// The public functions that are of a kind from `Launch` to `Query`.
+  std::map<uint64_t, Kind> publicFunctions();
   /// Those that may be the linked-in runtime's.
   std::vector<uint64_t> nearbyFunctions() const;
 

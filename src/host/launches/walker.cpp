@@ -48,9 +48,10 @@ struct PathState {
 
 class Walker::Walk {
 public:
-  Walk(Walker &walker, Functions::Range function)
-      : walker(walker), convention(walker.instructions.convention()), function(function),
-        work(kMaxStepsPerFunctionByte * function.size()),
+  /// `outer` is the walk of the caller, if this one looks into a callee.
+  Walk(Walker &walker, Functions::Range function, Walk *outer = nullptr)
+      : walker(walker), outer(outer), convention(walker.instructions.convention()),
+        function(function), work(kMaxStepsPerFunctionByte * function.size()),
         code(walker.program.bytesAt(function.start)), covered(function.size()),
         isJoin(function.size()) {}
 
@@ -59,6 +60,11 @@ public:
     start.cpu.registers[convention.stackPointer] = Cpu::kStackTop - convention.returnAddressBytes;
     for (const auto [reg, value] : llvm::zip(convention.arguments, arguments))
       start.cpu.registers[reg] = value;
+    return runFrom(start);
+  }
+
+private:
+  std::optional<std::vector<SeenCall>> runFrom(const PathState &start) {
     reach(function.start, start);
     // Sweeping on, and not going back at once, lets each pass take up what many rare paths changed.
     for (Point last; work > 0 && (!pending.empty() || reachNextCase()); follow(last)) {
@@ -70,17 +76,17 @@ public:
     std::vector<SeenCall> result;
     for (auto &[call, number] : llvm::make_second_range(calls)) {
       call.isCertain = alwaysPassed && number < alwaysPassed->size() && (*alwaysPassed)[number];
-      result.push_back(call);
+      result.push_back(std::move(call));
     }
     return result;
   }
 
-private:
   void reach(uint64_t address, const PathState &state) {
     work -= static_cast<int64_t>(state.cpu.stack.size() + state.passed.size() / 64);
     const auto [known, isNew] = joins.try_emplace(state.at(address), state);
     isJoin.set(address - function.start);
     known->second.cpu.flags.reset();
+    known->second.cpu.vectors = {};
     if (isNew || known->second.join(state))
       pending.insert(known->first);
   }
@@ -145,8 +151,43 @@ private:
       meet(mine, theirs);
     meet(known.push, seen.push);
     known.followsPop &= seen.followsPop;
+    std::erase_if(known.requests, [&](const Request &request) {
+      return std::ranges::find(seen.requests, request.site, &Request::site) == seen.requests.end();
+    });
+    for (Request &request : known.requests)
+      request.meet(*std::ranges::find(seen.requests, request.site, &Request::site));
     state.passed.resize(calls.size());
     state.passed.set(number);
+  }
+
+  /// The requests that a callee makes with what this call gives it.
+  std::vector<Request> forwardedBy(const SeenCall &call, const PathState &state, bool isJump) {
+    // cudaLaunchKernelEx calls a lambda, which is given the addresses of its arguments.
+    const bool isNested = outer && !outer->outer;
+    const Forwarding &forwarding = *walker.forwarding;
+    const auto isGiven = [&](Value argument) {
+      return argument &&
+             (forwarding.handles.contains(*argument) || (isNested && Cpu::isOnStack(argument)));
+    };
+    const bool isKnown = forwarding.forwarders.contains(*call.target);
+    if ((outer && !isNested) || (!isKnown && llvm::none_of(call.arguments, isGiven)))
+      return {};
+    const Functions::Range callee = forwarding.functions.around(*call.target);
+    if (callee.start != call.target || callee.size() == 0 || callee.size() > kMaxForwarderBytes)
+      return {};
+    PathState start{.cpu = state.cpu, .escaped = state.escaped};
+    Value &stackPointer = start.cpu.registers[convention.stackPointer];
+    stackPointer =
+        compute(Operation::Subtract, stackPointer, isJump ? 0 : convention.returnAddressBytes, 8);
+    Walk inner(walker, callee, this);
+    const int64_t allowed = inner.work = std::min(inner.work, std::max<int64_t>(innerWork, 0));
+    std::vector<Request> requests;
+    for (const SeenCall &each : inner.runFrom(start).value_or(std::vector<SeenCall>()))
+      for (const Request &request : each.requests)
+        if (request.kind != RuntimeCalls::Kind::Push)
+          requests.emplace_back(request).isCertain &= each.isCertain;
+    (outer ? work : innerWork) -= allowed - inner.work + static_cast<int64_t>(callee.size() / 8);
+    return requests;
   }
 
   /// False if the callee does not return.
@@ -164,6 +205,16 @@ private:
     if (seen.kind == Kind::Push || seen.kind == Kind::Launch)
       noted.arguments =
           convention.withShapesByValue(state.cpu, seen.arguments, seen.kind == Kind::Launch);
+    // A stub's own launch repeats what was pushed.
+    if (walker.forwarding && seen.kind != Kind::None && !seen.followsPop) {
+      if (auto request = readRequest(seen.kind, state.cpu, convention, step.kind != Step::Call)) {
+        request->callee = callee.address;
+        request->site = seen.site;
+        noted.requests.push_back(*request);
+      }
+    } else if (walker.forwarding && seen.target && seen.kind == Kind::None && !callee.isStraight) {
+      noted.requests = forwardedBy(seen, state, step.kind != Step::Call);
+    }
     note(noted, state);
     if (callee.isStraight && seen.kind == Kind::None)
       return walker.runStraight(state.cpu, callee.address);
@@ -193,9 +244,12 @@ private:
   }
 
   Walker &walker;
+  Walk *outer;
   const CallingConvention &convention;
   Functions::Range function;
   int64_t work;
+  /// For the walks of callees, which are no reason to give up on this one.
+  int64_t innerWork = work + kMaxStepsPerFunctionByte * kMaxForwarderBytes;
   ByteView code;
 
   std::map<Point, PathState> joins;

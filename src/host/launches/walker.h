@@ -1,6 +1,8 @@
 #pragma once
 
-#include "host/launches/runtime_calls.h"
+#include "host/launches/request.h"
+
+#include <unordered_set>
 
 namespace kernlink::host {
 
@@ -15,14 +17,25 @@ struct SeenCall {
   Value push = {};
   bool followsPop = false;
   bool isCertain = false; ///< The function cannot return without making it.
+  /// Its own, or those that its callee forwards.
+  std::vector<Request> requests = {};
+};
+
+/// Unoptimized, the templates of CUDA's headers stand between a call and the runtime. A walk looks
+/// into the small functions that are given a handle, and into those that are known to be such.
+struct Forwarding {
+  const Functions &functions;
+  std::unordered_set<uint64_t> handles = {};
+  std::unordered_set<uint64_t> forwarders = {};
 };
 
 /// Interprets whole functions, at any time after start-up. Where paths join, it keeps what they
 /// agree on, so its work grows with the size of a function and not with the number of its paths.
 class Walker {
 public:
-  Walker(const Program &program, InstructionSet &instructions, RuntimeCalls &runtime)
-      : program(program), instructions(instructions), runtime(runtime) {}
+  Walker(const Program &program, InstructionSet &instructions, RuntimeCalls &runtime,
+         const Forwarding *forwarding = nullptr)
+      : program(program), instructions(instructions), runtime(runtime), forwarding(forwarding) {}
 
   /// In the order of their sites. Nothing if the function is too intricate.
   std::optional<std::vector<SeenCall>> callsOf(Functions::Range function,
@@ -42,6 +55,7 @@ private:
   const Program &program;
   InstructionSet &instructions;
   RuntimeCalls &runtime;
+  const Forwarding *forwarding;
   std::unordered_map<uint64_t, Callee> callees;
 };
 

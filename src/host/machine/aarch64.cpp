@@ -11,7 +11,7 @@ namespace {
 
 constexpr uint8_t kSp = 31;
 constexpr std::array<uint8_t, 6> kAapcsArguments{0, 1, 2, 3, 4, 5};
-constexpr CallingConvention kAapcs{kAapcsArguments, 0, kSp, 0x3ff80000U | 1U << kSp, 0};
+constexpr CallingConvention kAapcs{kAapcsArguments, 0, kSp, 0x3ff80000U | 1U << kSp, 0, false, 6};
 
 /// The immediate of AND, ORR and EOR: a run of ones, rotated, repeated across the register.
 uint64_t logicalImmediate(uint64_t encoded) {
@@ -66,6 +66,11 @@ public:
                           static_cast<uint8_t>(size),
                           llvm::StringRef(decoder.registers().getName(reg)).ends_with("ZR")};
     }
+    for (const char *className : {"FPR32", "FPR64", "FPR128"})
+      for (const llvm::MCPhysReg reg : decoder.registerClass(className))
+        registers[reg] = {.index =
+                              static_cast<uint8_t>(decoder.registers().getEncodingValue(reg) & 31),
+                          .isVector = true};
   }
 
   const CallingConvention &convention() const override { return kAapcs; }
@@ -135,8 +140,9 @@ public:
 private:
   struct RegisterInfo {
     uint8_t index = 0;
-    uint8_t size = 0; ///< 0 for a register that we do not track.
+    uint8_t size = 0; ///< 0 for any but a general register.
     bool isZero = false;
+    bool isVector = false;
   };
 
   RegisterInfo registerAt(unsigned operand) const {
@@ -162,6 +168,8 @@ private:
     const RegisterInfo reg = registerAt(operand);
     if (reg.size != 0 && !reg.isZero)
       cpu->registers[reg.index] = truncated(value, reg.size);
+    else if (reg.size == 0)
+      cpu->vectors = {};
   }
 
   std::optional<bool> conditionHolds(unsigned operand) const {
@@ -217,8 +225,15 @@ private:
                                                : compute(Operation::Add, get(base), offset, 8);
     Value address = transfer.form == "post" ? get(base) : stepped;
     for (unsigned operand = data; operand < base; ++operand) {
-      if (transfer.loads && registerAt(operand).size == 0) {
+      const RegisterInfo reg = registerAt(operand);
+      if (transfer.loads && reg.size == 0) {
         cpu->vectorLoad = cpu->load(address, 8);
+        if (reg.isVector)
+          cpu->vectors.set(reg.index, cpu->loadVector(address, transfer.size));
+        else
+          cpu->vectors = {};
+      } else if (reg.isVector) {
+        cpu->storeVector(address, transfer.size, cpu->vectors.get(reg.index));
       } else if (transfer.loads) {
         const Value value = cpu->load(address, transfer.size);
         set(operand, transfer.isSigned ? signExtended(value, transfer.size) : value);

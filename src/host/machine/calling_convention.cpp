@@ -34,11 +34,20 @@ Arguments CallingConvention::withShapesByValue(const Cpu &cpu, const Arguments &
   return values;
 }
 
+Value CallingConvention::seventhArgument(const Cpu &cpu, const Arguments &given,
+                                         bool isJump) const {
+  if (passesShapesByAddress || seventhRegister)
+    return truncated(seventhRegister ? cpu.registers[*seventhRegister] : given[4], 4);
+  return cpu.load(
+      compute(Operation::Add, cpu.registers[stackPointer], isJump ? returnAddressBytes : 0, 8), 4);
+}
+
 void CallingConvention::finishCall(Cpu &cpu, Value returned) const {
   for (unsigned reg = 0; reg < cpu.registers.size(); ++reg)
     if (!(preserved >> reg & 1))
       cpu.registers[reg].reset();
   cpu.flags.reset();
+  cpu.vectors = {};
   cpu.registers[result] = returned;
 }
 

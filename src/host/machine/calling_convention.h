@@ -14,6 +14,9 @@ struct CallingConvention {
   /// Gives the grid and the block, which follow `leading` other arguments, two places each.
   Arguments withShapesByValue(const Cpu &cpu, const Arguments &given, unsigned leading) const;
 
+  /// The low half of the argument that comes after those six, in the same form.
+  Value seventhArgument(const Cpu &cpu, const Arguments &given, bool isJump) const;
+
   /// Leaves the registers as a callee that we did not follow would.
   void finishCall(Cpu &cpu, Value returned) const;
 
@@ -24,6 +27,7 @@ struct CallingConvention {
   uint32_t preserved;         ///< One bit for each register that a callee must restore.
   uint8_t returnAddressBytes; ///< What a call pushes.
   bool passesShapesByAddress = false;
+  std::optional<uint8_t> seventhRegister = {};
 };
 
 } // namespace kernlink::host

@@ -80,6 +80,35 @@ void Cpu::store(Value address, unsigned size, Value value) {
     (isOnStack(address) ? stack : *globals).write(*address, size, value);
 }
 
+Vectors::Halves Cpu::loadVector(Value address, unsigned size) const {
+  return {load(address, std::min(size, 8U)),
+          size > 8 ? load(compute(Operation::Add, address, 8, 8), 8) : 0};
+}
+
+void Cpu::storeVector(Value address, unsigned size, const Vectors::Halves &halves) {
+  store(address, std::min(size, 8U), halves[0]);
+  if (size > 8)
+    store(compute(Operation::Add, address, 8, 8), 8, halves[1]);
+}
+
+Vectors::Halves Vectors::get(uint8_t index) const {
+  const unsigned slot = index % kSlots;
+  Halves halves;
+  for (unsigned half = 0; half < 2 && owners[slot] == index; ++half)
+    if (isKnown[slot][half])
+      halves[half] = bits[slot][half];
+  return halves;
+}
+
+void Vectors::set(uint8_t index, const Halves &halves) {
+  const unsigned slot = index % kSlots;
+  if (owners[slot] != index && !halves[0] && !halves[1])
+    return;
+  owners[slot] = index;
+  bits[slot] = {halves[0].value_or(0), halves[1].value_or(0)};
+  isKnown[slot] = {halves[0].has_value(), halves[1].has_value()};
+}
+
 Value truncated(Value value, unsigned size) {
   return value && size < 8 ? *value & llvm::maskTrailingOnes<uint64_t>(8 * size) : value;
 }

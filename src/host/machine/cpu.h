@@ -70,6 +70,22 @@ Value compute(Operation operation, Value left, Value right, unsigned size);
 std::optional<Flags> flagsOf(Operation operation, Value left, Value right, unsigned size);
 std::optional<bool> holds(const std::optional<Flags> &flags, Condition condition, bool negated);
 
+/// The low 16 bytes of vector registers, through which compilers copy structs and constants. They
+/// are copied with every path, so only a few are known at a time.
+class Vectors {
+public:
+  using Halves = std::array<Value, 2>;
+
+  Halves get(uint8_t index) const;
+  void set(uint8_t index, const Halves &halves);
+
+private:
+  static constexpr unsigned kSlots = 4;
+  std::array<std::array<uint64_t, 2>, kSlots> bits = {};
+  std::array<uint8_t, kSlots> owners = {};
+  std::array<std::array<bool, 2>, kSlots> isKnown = {};
+};
+
 /// One path's registers and stack. Other memory is shared by all paths.
 class Cpu {
 public:
@@ -85,11 +101,14 @@ public:
   Value load(Value address, unsigned size) const;
   /// A store to an unknown address is taken to miss everything that we track.
   void store(Value address, unsigned size, Value value);
+  /// For up to 16 bytes. What is not loaded is zero.
+  Vectors::Halves loadVector(Value address, unsigned size) const;
+  void storeVector(Value address, unsigned size, const Vectors::Halves &halves);
   static bool isOnStack(Value address) { return address && *address >> 40 == kStackTop >> 40; }
 
   std::array<Value, 32> registers;
-  Value
-      vectorLoad; ///< The first 8 bytes that were last loaded into a register that we do not track.
+  Value vectorLoad; ///< The first 8 bytes that were last loaded into a vector register.
+  Vectors vectors;
   std::optional<Flags> flags;
   Stores stack;
 

@@ -57,7 +57,8 @@ void findFunctionNames(const Program &program, std::map<uint64_t, std::string> &
   const elf::SymbolTable symbols = fullestSymbols(program);
   for (uint64_t index = 1; !functions.empty() && index < symbols.size(); ++index)
     if (const auto function = functions.find(program.addressOf(symbols, index));
-        function != functions.end() && symbols[index].getType() == STT_FUNC)
+        function != functions.end() &&
+        llvm::is_contained({STT_FUNC, STT_OBJECT}, symbols[index].getType()))
       function->second = nameOf(symbols, index).str();
 }
 

@@ -50,7 +50,7 @@ public:
 
   uint16_t machine() const { return traits.machine; }
   bool isObject() const { return !traits.isLinked; }
-
+  bool isProgram() const { return traits.isProgram; }
   bool isForWindows() const { return traits.system == model::System::Windows; }
   ByteView bytes() const { return file; }
   llvm::ArrayRef<Region> regions() const { return sortedRegions; }

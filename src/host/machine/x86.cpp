@@ -34,6 +34,10 @@ enum class X86Action : uint8_t {
   WidenRax,
   SetIf,
   MoveIf,
+  MoveVector,
+  JoinVectors, ///< The low halves of two.
+  XorVectors,
+  FillMemory, ///< `rep stos` and `rep movs`.
   Call,
   Jump,
   Branch,
@@ -90,7 +94,37 @@ uint8_t vectorStoreSize(llvm::StringRef name) {
   return name.contains("Zm") ? 64 : 16;
 }
 
+/// The few with which compilers fill and copy a struct.
+std::optional<X86Opcode> classifyBulk(llvm::StringRef name) {
+  using enum X86Action;
+  if (name.size() == 5 && (name.starts_with("STOS") || name.starts_with("MOVS")))
+    return X86Opcode{FillMemory};
+  name.consume_front("V");
+  name.consume_back("_REV");
+  const llvm::StringRef form = name.take_back(2);
+  if (form != "rr" && form != "rm" && form != "mr")
+    return std::nullopt;
+  const llvm::StringRef mnemonic = name.drop_back(2);
+  const auto move = [](uint8_t size) { return X86Opcode{MoveVector, Operation::Add, size}; };
+  const bool isStore = form == "mr";
+  if (llvm::is_contained({"MOVAPS", "MOVUPS", "MOVAPD", "MOVUPD", "MOVDQA", "MOVDQU"}, mnemonic))
+    return move(16);
+  // Between registers, some of these keep the rest of their destination.
+  if (llvm::is_contained({"MOVQI2PQI", "MOV64toPQI", "MOVPQI2QI", "MOVPQIto64"}, mnemonic) ||
+      (mnemonic == "MOVSD" && form != "rr") || (mnemonic == "MOVLPS" && isStore))
+    return move(8);
+  if (mnemonic == "MOVDI2PDI" || mnemonic == "MOVPDI2DI" || (mnemonic == "MOVSS" && form != "rr"))
+    return move(4);
+  if (llvm::is_contained({"PUNPCKLQDQ", "MOVLHPS", "MOVHPS"}, mnemonic) && !isStore)
+    return X86Opcode{JoinVectors};
+  if (llvm::is_contained({"PXOR", "XORPS", "XORPD"}, mnemonic))
+    return X86Opcode{XorVectors};
+  return std::nullopt;
+}
+
 X86Opcode classifyX86(llvm::StringRef name) {
+  if (const std::optional<X86Opcode> bulk = classifyBulk(name))
+    return *bulk;
   const llvm::StringRef mnemonic = name.take_while(llvm::isUpper);
   llvm::StringRef form = name.drop_front(mnemonic.size());
   X86Opcode opcode = byMnemonic(mnemonic);
@@ -113,7 +147,7 @@ X86Opcode classifyX86(llvm::StringRef name) {
 }
 
 struct X86Operand {
-  enum Kind : uint8_t { Register, Memory, Immediate, Untracked } kind = Untracked;
+  enum Kind : uint8_t { Register, Memory, Immediate, Vector, Untracked } kind = Untracked;
   uint8_t index = 0;
   Value value = {}; ///< The immediate, or the memory's address.
 };
@@ -127,6 +161,10 @@ public:
     for (const char *className : {"GR8", "GR16", "GR32", "GR64"})
       for (const llvm::MCPhysReg reg : decoder.registerClass(className))
         registers[reg] = {Role::General,
+                          static_cast<uint8_t>(decoder.registers().getEncodingValue(reg) & 31)};
+    for (const char *className : {"VR128X", "VR256X", "VR512"})
+      for (const llvm::MCPhysReg reg : decoder.registerClass(className))
+        registers[reg] = {Role::Vector,
                           static_cast<uint8_t>(decoder.registers().getEncodingValue(reg) & 31)};
     for (unsigned reg = 1; reg < registers.size(); ++reg) {
       const llvm::StringRef name = decoder.registers().getName(reg);
@@ -221,6 +259,7 @@ private:
     Untracked,
     General,
     HighByte,
+    Vector,
     InstructionPointer,
     Flags,
     ThreadSegment
@@ -302,6 +341,8 @@ private:
         operands.push_back({X86Operand::Immediate, 0, operand.getImm() + (isRelative ? next : 0)});
       } else if (operand.isReg() && registers[operand.getReg().id()].role == Role::General) {
         operands.push_back({X86Operand::Register, registers[operand.getReg().id()].index});
+      } else if (operand.isReg() && registers[operand.getReg().id()].role == Role::Vector) {
+        operands.push_back({X86Operand::Vector, registers[operand.getReg().id()].index});
       } else {
         operands.emplace_back();
       }
@@ -421,9 +462,50 @@ private:
       return set(first, opcode.size,
                  moves ? get(operands[*moves ? 2 : 1], opcode.size) : std::nullopt);
     }
+    case X86Action::MoveVector:
+      return setVector(first, opcode.size, getVector(last, opcode.size));
+    case X86Action::JoinVectors: // Destination, first source, second source.
+      return setVector(first, 16, {getVector(operands[1], 8)[0], getVector(last, 8)[0]});
+    case X86Action::XorVectors:
+      if (last.kind == X86Operand::Vector && last.index == operands[1].index)
+        return setVector(first, 16, {0, 0});
+      return forgetResults(16);
+    case X86Action::FillMemory:
+      forgetFilled(cpu->registers[kRdi], cpu->registers[kRcx]);
+      cpu->registers[kRcx].reset();
+      return forgetResults(8);
     default:
       return forgetResults(opcode.size);
     }
+  }
+
+  Vectors::Halves getVector(const X86Operand &operand, unsigned size) {
+    if (operand.kind == X86Operand::Memory) {
+      cpu->vectorLoad = cpu->load(operand.value, 8);
+      return cpu->loadVector(operand.value, size);
+    }
+    if (operand.kind != X86Operand::Vector)
+      return {get(operand, size), size > 8 ? std::nullopt : Value(0)};
+    const Vectors::Halves halves = cpu->vectors.get(operand.index);
+    return {truncated(halves[0], size), size > 8 ? halves[1] : 0};
+  }
+
+  void setVector(const X86Operand &operand, unsigned size, const Vectors::Halves &halves) {
+    if (operand.kind == X86Operand::Vector)
+      cpu->vectors.set(operand.index, halves);
+    else if (operand.kind == X86Operand::Memory)
+      cpu->storeVector(operand.value, size, halves);
+    else
+      set(operand, size, halves[0]);
+  }
+
+  /// Each of `count` steps writes up to 8 bytes.
+  void forgetFilled(Value address, Value count) {
+    constexpr uint64_t kManySteps = 64;
+    if (Cpu::isOnStack(address) && count && *count <= kManySteps)
+      cpu->store(address, 8 * std::max<uint64_t>(*count, 1), std::nullopt);
+    else if (Cpu::isOnStack(address))
+      cpu->stack.forgetFrom(*address);
   }
 
   void pop(const X86Operand &destination) {
@@ -455,6 +537,8 @@ private:
       const RegisterInfo reg = registers[number];
       if (reg.role == Role::General || reg.role == Role::HighByte)
         cpu->registers[reg.index].reset();
+      else if (reg.role == Role::Vector)
+        cpu->vectors.set(reg.index, {});
       else if (reg.role == Role::Flags)
         cpu->flags.reset();
     };

@@ -1,6 +1,7 @@
 #include "inspect/link/linked_file.h"
 
 #include "inspect/link/known_libraries.h"
+#include "support/demangle.h"
 #include "support/text.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -181,6 +182,20 @@ bool LinkedModule::isFullyRead() const {
 bool LinkedModule::isUnused(model::Name name) const {
   return module.usedNames && llvm::none_of(*module.usedNames, [&](model::Name pattern) {
            return matchesWildcards(pattern.view(), name.view());
+         });
+}
+
+bool hasSibling(const LinkedModule &linked, const LinkedKernel &kernel,
+                llvm::function_ref<bool(const LinkedKernel &)> isWanted) {
+  // Instances start alike, up to their arguments, which spares demangling the others.
+  const std::string name = templateName(kernel.name.view());
+  const llvm::StringRef identifier = llvm::StringRef(name).substr(name.find_last_of(':') + 1);
+  const llvm::StringRef mangled = kernel.name.view();
+  const size_t at = mangled.find(identifier.str() + "I");
+  const llvm::StringRef start = mangled.take_front(at + identifier.size() + 1);
+  return at != llvm::StringRef::npos &&
+         llvm::any_of(linked.kernels, [&](const LinkedKernel &other) {
+           return &other != &kernel && other.name.view().starts_with(start) && isWanted(other);
          });
 }
 

@@ -44,6 +44,10 @@ struct LinkedModule {
   bool isUnused(model::Name name) const;
 };
 
+/// Whether the module has another instance of the kernel's template that `isWanted` accepts.
+bool hasSibling(const LinkedModule &linked, const LinkedKernel &kernel,
+                llvm::function_ref<bool(const LinkedKernel &)> isWanted);
+
 struct LinkedFile {
   LinkedFile(const model::File &file, const KernelFilter &filter);
 

@@ -229,8 +229,13 @@ std::string verdictLine(const model::Report &report, llvm::StringRef subject, co
     parts.push_back(counted(report.kernels, "kernel") + " in " + counted(report.files, "file"));
   else
     parts.emplace_back(report.files == 0 ? "no GPU code was found" : "no kernel matches --kernel");
+  const std::string verified =
+      report.verifiedModules != 0 || (style.verbose && report.modules != 0)
+          ? format("; {0} of {1} verified by kernlink-cc", grouped(report.verifiedModules),
+                   counted(report.modules, "module"))
+          : "";
   return text + " " + llvm::join(parts, ", ") +
-         (showsTable(report, style) ? wherePhrase(report) : "") + "\n";
+         (showsTable(report, style) ? wherePhrase(report) : "") + verified + "\n";
 }
 
 std::string resultText(const model::Report &report, llvm::StringRef subject, const Style &style) {

@@ -184,6 +184,8 @@ std::string checkJson(const model::Report &report) {
     out.text("verdict", verdictWord(report.verdict()));
     out.attribute("file_count", report.files);
     out.attribute("kernel_count", report.kernels);
+    out.attribute("module_count", report.modules);
+    out.attribute("verified_module_count", report.verifiedModules);
     out.attribute("accepted_count", report.accepted);
     out.objects("findings", report.findings, [&](const auto &item) { writeFinding(out, item); });
     out.objects("gpus", report.gpus, [&](const auto &item) { writeSupport(out, item); });

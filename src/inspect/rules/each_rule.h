@@ -4,6 +4,7 @@
 
 #include "inspect/answer/trial.h"
 #include "inspect/link/meetings.h"
+#include "inspect/rules/link_records.h"
 #include "inspect/rules/rules.h"
 #include "inspect/rules/runtime_errors.h"
 #include "inspect/wording/wording.h"
@@ -17,15 +18,17 @@ struct Inputs {
   llvm::ArrayRef<LinkedFile> files;
   const Question &question;
   ReplacedFunctions replaced = replacedFunctions(files);
+  std::vector<RecordedConflict> conflicts = recordedConflicts(files);
 };
 
 using FileRule = void(const LinkedFile &file, const Inputs &inputs, Findings &findings);
 using GpuRule = void(const Trial &trial, const Inputs &inputs, Findings &findings);
 using ProcessRule = void(const Inputs &inputs, Findings &findings);
 
-FileRule absentFromArchives, copiedHandle, deviceLinkedTwice, earlyLaunch, hollowEverywhere,
-    layoutDiffers, missingAllGpuFiles, missingKernel, missingLibrary, missingSymbol,
-    missingVariable, noDeviceLink, stubDriver, unloadable, unreadable, unregisteredLaunch;
+FileRule absentFromArchives, copiedHandle, deviceLinkedTwice, earlyLaunch, emptyKernel,
+    filesDisagree, hollowEverywhere, layoutDiffers, missingAllGpuFiles, missingKernel,
+    missingLibrary, missingSymbol, missingVariable, noDeviceLink, stubDriver, unloadable,
+    unreadable, unregisteredLaunch, wrongHandle;
 GpuRule containerRequirement, driverTooNew, driverTooOld, formatTooNew, hollowKernel, invalidPtx,
     mergedLauncher, missingGpuFiles, noImage, ptxTooNew, resourceLimit, unjudgedBodies, wrongCpu,
     wrongDriver;
@@ -35,6 +38,6 @@ ProcessRule duplicateVariable, interposedKernel, runTimeKernels, splitRuntime;
 void describeUnknownGpu(const Trial &trial, model::Finding &finding);
 
 /// A part of resource-limit.
-void blockTooLarge(const Trial &trial, Findings &findings);
+void launchLimits(const Trial &trial, Findings &findings);
 
 } // namespace kernlink::rules

@@ -1,15 +1,6 @@
 #include "inspect/rules/each_rule.h"
 
 namespace kernlink::rules {
-namespace {
-
-/// Offsets are left out: that of an over-aligned parameter rightly depends on the target.
-bool haveSameSizes(const model::Kernel &a, const model::Kernel &b) {
-  return std::ranges::equal(a.parameters, b.parameters, {}, &model::Parameter::size,
-                            &model::Parameter::size);
-}
-
-} // namespace
 
 void layoutDiffers(const LinkedFile &file, const Inputs &, Findings &findings) {
   model::Finding finding = file.finding(model::Severity::Warning);

@@ -97,6 +97,8 @@ model::Report checkEachPlatform(llvm::MutableArrayRef<model::File> files,
     report.foundGpuCode |= part.foundGpuCode;
     report.files += part.files;
     report.kernels += part.kernels;
+    report.modules += part.modules;
+    report.verifiedModules += part.verifiedModules;
   }
   std::ranges::stable_sort(report.findings, {}, &model::Finding::severity);
   report.gpus = supportOfAll(report);

@@ -2,6 +2,7 @@
 // GPU specifications. Compilers enforce most of them, so this mainly catches PTX that no
 // assembler has seen yet.
 #include "inspect/rules/each_rule.h"
+#include "inspect/rules/launch_objections.h"
 
 namespace kernlink::rules {
 namespace {
@@ -10,15 +11,13 @@ constexpr uint32_t kKiB = 1024;
 
 /// ptxas allows more than 48 KiB of static shared memory only on `a` targets.
 uint32_t sharedLimit(const model::Image &image, const model::Target &gpu) {
-  if (gpu.vendor == model::Vendor::Amd) {
-    if (gpu.processor.starts_with("gfx125"))
-      return 320 * kKiB;
-    return gpu.processor == "gfx950" ? 160 * kKiB : 64 * kKiB;
-  }
+  const uint32_t most = mostSharedBytes(gpu).value_or(227 * kKiB);
+  if (gpu.vendor == model::Vendor::Amd)
+    return most;
   const uint32_t reserved = image.kind == model::ImageKind::Cubin ? kKiB : 0;
   if (image.target.suffix != model::Suffix::Architecture)
     return 48 * kKiB + reserved;
-  return (gpu.sm / 10 == 12 ? 99 : 227) * kKiB + reserved;
+  return most + reserved;
 }
 
 /// Large parameters came with CUDA 12.1, for Volta and later.
@@ -55,7 +54,7 @@ std::string excess(const Launch &launch, const gpus::Machine &machine) {
 } // namespace
 
 void resourceLimit(const Trial &trial, const Inputs &, Findings &findings) {
-  blockTooLarge(trial, findings);
+  launchLimits(trial, findings);
   std::vector<model::Name> kernels;
   std::vector<std::string> notes;
   for (const Launch &launch : trial.launches) {

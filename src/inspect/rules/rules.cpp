@@ -174,6 +174,7 @@ model::Report check(llvm::ArrayRef<model::File> files, const Question &question)
   for (const LinkedFile &file : linkedFiles) {
     subjects.push_back(checkLink(file, inputs, report.findings));
     report.files += !file.modules.empty();
+    countModules(file, report);
     report.kernels += llvm::count_if(
         launchesOn(file, {}), [&](const Launch &launch) { return file.decides(*launch.module); });
   }

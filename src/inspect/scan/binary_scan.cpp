@@ -6,6 +6,7 @@
 #include "inspect/scan/linked_runtime.h"
 #include "inspect/scan/load_fault.h"
 #include "packing/bundle.h"
+#include "record/note.h"
 #include "support/text.h"
 #include "support/unread.h"
 
@@ -63,6 +64,8 @@ llvm::Error BinaryScan::startHostFile(bool meetsOtherFiles) {
   binary.system = file->traits.system;
   binary.soname = file->soname;
   KL_CHECK(addBundleSections());
+  if (options.linksFiles && file->hasSection(record::kNoteSection))
+    readLinkRecords();
 
   if (host::hasRegistration(file->sections))
     queue.add([this, meetsOtherFiles] {
@@ -97,6 +100,14 @@ llvm::Error BinaryScan::startHostFile(bool meetsOtherFiles) {
       queue.add(search);
   }
   return llvm::Error::success();
+}
+
+void BinaryScan::readLinkRecords() {
+  if (llvm::Expected<record::Records> records = record::readRecords(bytes))
+    binary.records = std::make_shared<const record::Records>(std::move(*records));
+  else
+    binary.unchecked.emplace_back(model::Cause::UnreadLinkRecord,
+                                  llvm::toString(records.takeError()));
 }
 
 llvm::Error BinaryScan::addBundleSections() {
@@ -210,11 +221,12 @@ void BinaryScan::followRegistrations() {
 model::Binary BinaryScan::finish() {
   binary.nullLaunches = std::move(host.nullLaunches);
   binary.launches = std::move(host.launches);
-
+  binary.strayAddresses = std::move(host.strayAddresses);
+  binary.asksAboutGpu = host.asksAboutGpu;
   binary.linkage.functions = std::move(host.sharedFunctions);
   binary.deviceLink = std::move(host.deviceLink);
   binary.unresolvedCalls = host.unresolvedCalls;
-  binary.unchecked = std::move(host.unchecked);
+  llvm::append_range(binary.unchecked, host.unchecked);
   const auto matters = [&](std::optional<uint64_t> offset) {
     const auto found = sets.find(offset.value_or(UINT64_MAX));
     return found == sets.end() ||

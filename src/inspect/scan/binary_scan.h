@@ -28,6 +28,7 @@ private:
   llvm::Error startBareImages();
   llvm::Error startKpackArchive();
   llvm::Error startHostFile(bool meetsOtherFiles);
+  void readLinkRecords();
   llvm::Error addBundleSections();
   Found &add(model::Location location, llvm::Expected<packing::ImageSet> set);
   void addKpackEntry(model::Module module, llvm::StringRef name, std::vector<device::Entry> images);

@@ -15,7 +15,7 @@ namespace {
 
 bool hasContent(const model::Binary &binary) {
   return !binary.modules.empty() || !binary.unchecked.empty() || binary.unresolvedCalls != 0 ||
-         !binary.nullLaunches.empty();
+         !binary.nullLaunches.empty() || binary.records;
 }
 
 class Scanner final : public input::Visitor {

@@ -2,6 +2,7 @@
 
 #include "formats/elf.h"
 #include "launcher/compile/messages.h"
+#include "launcher/compile/object_check.h"
 #include "record/conflicts.h"
 #include "record/note.h"
 #include "support/demangle.h"
@@ -88,10 +89,13 @@ public:
 
   /// What differs within a library is that library's own fault, and not this link's.
   std::vector<record::Conflict> conflicts() const {
-    std::vector<record::Conflict> found = record::findConflicts(parts);
+    std::vector<record::Conflict> found =
+        record::findConflicts(parts, [](size_t, size_t) { return true; });
     std::erase_if(found, [&](const record::Conflict &conflict) {
       return conflict.first.part == conflict.second.part && parts[conflict.first.part].file != 0;
     });
+    llvm::append_range(found, conflictsOfMergedLaunchers());
+    std::ranges::stable_sort(found, std::greater(), &record::Conflict::isCertain);
     return found;
   }
 
@@ -114,6 +118,23 @@ public:
   }
 
 private:
+  /// Only the host code shows whether a launcher was merged, and `check` reads that.
+  std::vector<record::Conflict> conflictsOfMergedLaunchers() const {
+    std::map<std::string, record::Conflict> possible;
+    if (!parts.empty() && parts.front().isLinked)
+      possible = record::conflictsOfOwnCopies(records.front());
+    std::vector<record::Conflict> found;
+    if (possible.empty())
+      return found;
+    process::Supervisor supervisor;
+    const ObjectCheck check =
+        llvm::expectedToOptional(checkObjects(names.front(), supervisor)).value_or(ObjectCheck());
+    for (const std::string &kernel : check.disputedKernels)
+      if (auto conflict = possible.extract(kernel))
+        found.push_back(std::move(conflict.mapped()));
+    return found;
+  }
+
   llvm::Error add(ByteView bytes, const std::string &name, size_t file) {
     KL_TRY(records.emplace_back(), within(name, record::readRecords(bytes)));
     const std::optional<elf::Header> header = elf::header(bytes);

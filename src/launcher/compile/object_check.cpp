@@ -27,8 +27,11 @@ llvm::Expected<ObjectCheck> parseReport(llvm::StringRef report) {
     llvm::json::Path::Root where;
     llvm::json::ObjectMapper fields(value, where);
     if (!fields || !fields.map("id", id) || !fields.map("file", finding.file) ||
-        !fields.map("message", finding.message) || !fields.mapOptional("notes", finding.notes))
+        !fields.map("message", finding.message) || !fields.mapOptional("notes", finding.notes) ||
+        !fields.mapOptional("kernels", finding.kernels))
       return where.getError();
+    if (id == "files-disagree")
+      llvm::append_range(check.disputedKernels, finding.kernels);
     if (id == "unreadable")
       check.whyIncomplete = format("{0}: {1}", finding.file, finding.message);
     finding.rule = std::ranges::find(kFaultsOfCompile, id, &model::RuleInfo::id);

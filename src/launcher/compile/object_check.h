@@ -9,6 +9,8 @@ namespace kernlink::launcher {
 struct ObjectCheck {
   /// The errors that a compile is to blame for, with their rule, file, message and notes.
   std::vector<model::Finding> faults = {};
+  /// The kernels on which the files of a link disagree, mangled.
+  std::vector<std::string> disputedKernels = {};
   /// Empty if everything was read.
   std::string whyIncomplete = {};
   /// False only if the files are known to hold none.
