@@ -34,8 +34,8 @@ llvm::Expected<Listed> list(const ListOptions &options, const model::ProgressLis
   scanOptions.followsLaunches = false;
   scanOptions.readsImages = !options.registered || options.json;
   // Only these show bodies, or shared memory, which a cubin states at its very end.
-  if (!(options.listsKernels && !options.mangled) && !options.json && !options.readAll &&
-      options.kernels.empty())
+  const bool showsResources = options.listsKernels && !options.mangled;
+  if (!showsResources && !options.json && !options.readAll && options.kernels.empty())
     scanOptions.depth = device::Depth::Tables;
   Listed listed;
   listed.files = scan::scanPaths(options.paths, scanOptions, *listed.names);

@@ -30,9 +30,11 @@ bool isSuppliedAtRunTime(llvm::StringRef symbol) {
 size_t prefixLength(llvm::StringRef symbol) {
   llvm::StringRef rest = symbol;
   size_t length = 0;
-  if (rest.consume_front("_Z") &&
-      !(rest = rest.drop_until(llvm::isDigit)).consumeInteger(10, length))
-    return symbol.size() - rest.size() + length;
+  if (rest.consume_front("_Z")) {
+    rest = rest.drop_until(llvm::isDigit);
+    if (!rest.consumeInteger(10, length))
+      return symbol.size() - rest.size() + length;
+  }
   return std::max<size_t>(symbol.size() - symbol.ltrim('_').drop_while(llvm::isLower).size() + 1,
                           5);
 }
