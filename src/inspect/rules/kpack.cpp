@@ -64,6 +64,7 @@ void blameArchive(const model::Module &module, const model::Target &gpu, model::
                    placesPhrase(search, gpu.processor))
           : format("{0} has no entry {1} for {2}", own->name, module.location.section, gpu.name()));
   finding.fix = installFix(search, gpu.processor);
+  finding.isAboutInstalling = true;
 }
 
 void absentFromArchives(const LinkedFile &file, const Inputs &inputs, Findings &findings) {
@@ -115,6 +116,7 @@ void absentFromArchives(const LinkedFile &file, const Inputs &inputs, Findings &
   if (processor.empty() && search.archives.size() == 1 && search.archives[0].targets.size() == 1)
     processor = search.archives[0].targets[0].processor;
   finding.fix = installFix(search, processor);
+  finding.isAboutInstalling = true;
 }
 
 } // namespace kernlink::rules

@@ -23,6 +23,7 @@ model::Finding &addLack(const LinkedFile &file, Findings &findings, std::string 
   const model::GpuFiles &set = *file.file.gpuFiles;
   model::Finding &finding = findings.emplace_back(file.finding(model::Severity::Error));
   finding.subject = "gpu-files";
+  finding.isAboutInstalling = true;
   finding.runtimeError =
       "\"Cannot read …/TensileLibrary.dat\" or the like, at the first matrix product";
   finding.fix = set.isOverridden
@@ -86,6 +87,7 @@ void missingGpuFiles(const Trial &trial, const Inputs &, Findings &findings) {
   model::Finding &finding = findings.emplace_back(trial.file.finding(model::Severity::NotChecked));
   finding.subject = "broken-gpu-file";
   finding.variant = 1;
+  finding.isAboutInstalling = true;
   finding.message = format("{0} in {1} is no code object for {2}", shortened(broken->name, 300),
                            folderPhrase(*set), gpu.name());
   finding.fix = "install the library again";
