@@ -65,7 +65,7 @@ struct Finding {
   /// The answer weighs its kernels one by one, so it does not count against the whole file.
   bool isWeighed = false;
   bool isAboutMachine = false;           ///< It is the same for every file, so it is told once.
-  bool isAboutInstalling = false; ///< Its fix is for whoever installed the file.
+  bool isAboutInstalling = false;        ///< Its fix is for whoever installed the file.
   std::optional<Obstacle> obstacle = {}; ///< If not its rule's.
   uint8_t variant = 0;                   ///< Tells apart the causes of one rule.
 

@@ -36,8 +36,10 @@ void adviseDeployer(model::Report &report) {
     if (!finding.origin.package.isInstalled || finding.isAboutMachine)
       continue;
     const Obstacle obstacle = static_cast<const Rule *>(finding.rule)->obstacle;
-    const bool isAboutInstalling = finding.isAboutInstalling || llvm::is_contained(
-        {Obstacle::Unread, Obstacle::DoesNotLoad, Obstacle::WrongDriver}, obstacle);
+    const bool isAboutInstalling =
+        finding.isAboutInstalling ||
+        llvm::is_contained({Obstacle::Unread, Obstacle::DoesNotLoad, Obstacle::WrongDriver},
+                           obstacle);
     const bool changesAnswer = finding.severity == model::Severity::Error ||
                                (finding.isWeighed && !finding.isExpected && report.gpusWereAsked);
     const auto fatal = isFatal.find({finding.origin.path, finding.gpu});

@@ -30,8 +30,8 @@ FileRule absentFromArchives, copiedHandle, deviceLinkedTwice, earlyLaunch, empty
     missingLibrary, missingSymbol, missingVariable, noDeviceLink, stubDriver, unloadable,
     unreadable, unregisteredLaunch, wrongHandle;
 GpuRule containerRequirement, driverTooNew, driverTooOld, formatTooNew, hollowKernel, invalidPtx,
-    mergedLauncher, missingGpuFiles, noImage, ptxTooNew, resourceLimit, unjudgedBodies, wrongCpu,
-    wrongDriver;
+    mergedLauncher, missingGpuFiles, noImage, ptxTooNew, resourceLimit, startUpAbort,
+    unjudgedBodies, wrongCpu, wrongDriver;
 ProcessRule duplicateVariable, interposedKernel, runTimeKernels, splitRuntime;
 
 /// Words a finding for a driver that is older than the GPU itself.
