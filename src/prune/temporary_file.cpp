@@ -1,5 +1,7 @@
 #include "prune/temporary_file.h"
 
+#include "support/spool.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
@@ -92,8 +94,13 @@ llvm::Expected<TemporaryFile> TemporaryFile::create(llvm::StringRef destination)
   if (made.file < 0)
     made.file =
         open(made.name.emplace(folder).path().c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+  const std::error_code error = llvm::errnoAsErrorCode();
+  if (made.file < 0 && destination.empty()) {
+    made.name.reset();
+    made.file = fileInMemory(error);
+  }
   if (made.file < 0)
-    return made.cannotWrite();
+    return made.cannotWrite(error);
   return made;
 }
 
@@ -124,6 +131,10 @@ llvm::Error TemporaryFile::append(const packing::Rope &contents) const {
   const std::error_code error = out.error();
   out.clear_error();
   return error ? cannotWrite(error) : llvm::Error::success();
+}
+
+llvm::Expected<std::unique_ptr<MappedFile>> TemporaryFile::map() const {
+  return MappedFile::map(fcntl(file, F_DUPFD_CLOEXEC, 0));
 }
 
 llvm::Expected<TemporaryName> TemporaryFile::close() {

@@ -51,7 +51,7 @@ public:
   /// For this process, and for the standard streams of its children.
   std::string path() const;
   llvm::Error append(const packing::Rope &contents) const;
-  llvm::Expected<std::unique_ptr<MappedFile>> map() const { return MappedFile::open(path()); }
+  llvm::Expected<std::unique_ptr<MappedFile>> map() const;
 
   /// Ends the writing, and gives a name that can be renamed.
   llvm::Expected<TemporaryName> close();

@@ -19,6 +19,11 @@ llvm::Error cannotUnpack(int number) {
 
 } // namespace
 
+int fileInMemory(std::error_code error) {
+  const bool hasNoFolder = error == std::errc::no_such_file_or_directory && !std::getenv("TMPDIR");
+  return hasNoFolder ? memfd_create("kernlink", MFD_CLOEXEC) : -1;
+}
+
 llvm::Expected<std::unique_ptr<Spool>> Spool::create() {
   int descriptor = -1;
   llvm::SmallString<128> path;
@@ -26,8 +31,8 @@ llvm::Expected<std::unique_ptr<Spool>> Spool::create() {
       llvm::sys::fs::createTemporaryFile("kernlink", "", descriptor, path);
   if (!error)
     unlink(path.c_str());
-  else if (error == std::errc::no_such_file_or_directory && !std::getenv("TMPDIR"))
-    descriptor = memfd_create("kernlink", MFD_CLOEXEC); // A bare container has no /tmp.
+  else
+    descriptor = fileInMemory(error);
   if (descriptor < 0)
     return fail("cannot make a temporary file in {0}: {1}", llvm::sys::path::parent_path(path),
                 error.message());

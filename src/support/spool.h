@@ -4,6 +4,10 @@
 
 namespace kernlink {
 
+/// A file in memory, if `error` only says that there is no temporary folder, as in a bare
+/// container. Otherwise -1.
+int fileInMemory(std::error_code error);
+
 /// The one temporary file that a package, or a large image, is unpacked to. It has no name, so
 /// nothing is left behind, and a package's own paths never reach the disk.
 class Spool {
