@@ -28,6 +28,12 @@ std::string subjectOf(const model::StrayAddress &stray) {
                               : shortName(stray.symbol);
 }
 
+const char *runtimeErrorOf(const model::StrayAddress &stray) {
+  if (llvm::StringRef(stray.runtimeFunction).starts_with("hip"))
+    return stray.isLaunched ? "hipErrorInvalidDeviceFunction (98)" : "hipErrorInvalidSymbol (13)";
+  return stray.isLaunched ? "\"invalid device function\" (98)" : "\"invalid device symbol\" (13)";
+}
+
 } // namespace
 
 void wrongHandle(const LinkedFile &file, const Inputs &, Findings &findings) {
@@ -47,8 +53,7 @@ void wrongHandle(const LinkedFile &file, const Inputs &, Findings &findings) {
         finding.subject = stray.runtimeFunction;
       else
         (stray.isLaunched ? finding.kernels : finding.variables).push_back(stray.symbol);
-      finding.runtimeError =
-          stray.isLaunched ? "\"invalid device function\" (98)" : "\"invalid device symbol\" (13)";
+      finding.runtimeError = runtimeErrorOf(stray);
       if (stray.address == 0)
         finding.fix = "pass it by its name alone, without &";
       else
