@@ -1,4 +1,4 @@
-# kernlink_bind, kernlink_check and kernlink_launcher. docs/cmake.md describes them.
+# kernlink_bind, kernlink_check and kernlink_launcher. docs/install.md leads to each.
 
 # A function keeps the policies that were in force where it was defined.
 cmake_policy(PUSH)

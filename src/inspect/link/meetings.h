@@ -1,4 +1,5 @@
-// Which of the inputs the loader binds to each other. docs/loader.md states the model for users.
+// Which of the inputs the loader binds to each other. docs/environments.md states the model for
+// users.
 #pragma once
 
 #include "inspect/link/linked_file.h"

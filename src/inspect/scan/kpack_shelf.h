@@ -1,4 +1,4 @@
-// Finds a library's kpack archives where ROCm's runtime would. docs/kpack.md has the rules.
+// Finds a library's kpack archives where ROCm's runtime would. docs/inputs.md has the rules.
 #pragma once
 
 #include "inspect/input/input.h"
