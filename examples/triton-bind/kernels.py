@@ -1,6 +1,7 @@
 """Usage: kernels.py GPU   Compiles two variants of a kernel into $TRITON_CACHE_DIR. It needs no GPU."""
 
-# mypy: ignore-errors
+# Triton has no types for mypy.
+# mypy: disable-error-code="import, misc"
 import sys
 
 import triton
@@ -9,7 +10,7 @@ from triton.backends.compiler import GPUTarget
 
 
 @triton.jit
-def normalize(rows, columns, total, BLOCK: tl.constexpr):
+def normalize(rows: tl.tensor, columns: tl.tensor, total: tl.tensor, BLOCK: tl.constexpr) -> None:
     """Scales each row so that it adds up to `total`."""
     column = tl.arange(0, BLOCK)
     row = rows + tl.program_id(0) * columns + column
