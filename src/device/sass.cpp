@@ -63,15 +63,15 @@ public:
   }
 
   void pass(const SassInstruction &instruction) {
+    static constexpr SassOperations kComparisons{0x00b, 0x00c, 0x01c, 0x02a, 0x118};
+    static constexpr SassOperations kAdditions{0x010, 0x011, 0x012, 0x024, 0x025, 0x035, 0x036};
     const uint16_t operation = instruction.operation();
     const bool isLoad = operation >= kLoad && operation <= kLoadShared;
     // Comparisons write a predicate, and uniform instructions a register of their own.
-    if (!isLoad &&
-        ((operation >= 0x80 && operation < 0x100) || operation >= 0x140 || operation == 0x118 ||
-         llvm::is_contained({0x00b, 0x00c, 0x01c, 0x02a}, operation)))
+    if (!isLoad && ((operation >= 0x80 && operation < 0x100) || operation >= 0x140 ||
+                    kComparisons.has(operation)))
       return;
-    const bool adds =
-        llvm::is_contained({0x010, 0x011, 0x012, 0x024, 0x025, 0x035, 0x036}, operation);
+    const bool adds = kAdditions.has(operation);
     const bool isOnStack = ((adds || operation == kMove) && held[instruction.secondSource()]) ||
                            (adds && (held[instruction.firstSource()] ||
                                      (operation < 0x035 && held[instruction.thirdSource()])));
@@ -89,9 +89,10 @@ private:
 /// Compilers leave no work that cannot be reached, except after a trap or a call. So work that
 /// comes before any of those spares us the walk.
 bool worksBeforeAnyAbort(ByteView code) {
+  static constexpr SassOperations kMayAbort{kCall, kCallNear, kTrap};
   for (uint64_t at = 0; code.holds(at, 16); at += 16) {
     const SassInstruction instruction(code, at);
-    if (llvm::is_contained({kCall, kCallNear, kTrap}, instruction.operation()))
+    if (kMayAbort.has(instruction.operation()))
       return false;
     if (instruction.doesWork() && !instruction.isNeverRun())
       return true;
@@ -106,9 +107,10 @@ uint32_t sassDigest(ByteView code) {
     const SassInstruction instruction(code, at);
     if (instruction.operation() == kCall || instruction.operation() == kCallNear)
       return 0;
-    const bool readsAddress = instruction.bank() != 0 && instruction.readsConstant();
-    digest = std::rotl(digest, 23) * 0x9e3779b97f4a7c15 +
-             (readsAddress ? instruction.operation() : instruction.bits);
+    // No branch could be predicted here.
+    const uint64_t address =
+        (instruction.bank() != 0 ? ~uint64_t{0x1ff} : 0) * instruction.readsConstant();
+    digest = std::rotl(digest, 23) + (instruction.bits & ~address) * 0x9e3779b97f4a7c15;
   }
   return (digest ^ digest >> 32) | 1;
 }

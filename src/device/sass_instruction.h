@@ -31,6 +31,19 @@ enum SassOperation : uint16_t {
   kReadSpecialUniform = 0x1c3,
 };
 
+/// A set that is asked about every instruction, so it is a table.
+class SassOperations {
+public:
+  constexpr SassOperations(std::initializer_list<uint16_t> operations) {
+    for (const uint16_t operation : operations)
+      members[operation] = true;
+  }
+  bool has(uint16_t operation) const { return members[operation]; }
+
+private:
+  std::array<bool, 512> members = {};
+};
+
 struct SassInstruction {
   SassInstruction(ByteView code, uint64_t at)
       : bits(code.readOr<uint64_t>(at, 0)), high(code.readOr<uint64_t>(at + 8, 0)) {}
@@ -58,11 +71,14 @@ struct SassInstruction {
   bool isNeverRun() const { return ((bits >> 12) & 0xf) == 0xf; } // @!PT
   uint32_t form() const { return (bits >> 9) & 7; }
   bool loadsConstant() const {
-    return operation() == kLoadConstant || operation() == kUniformLoadConstant ||
-           operation() == kUniformLoadConstant2;
+    static constexpr SassOperations kLoads{kLoadConstant, kUniformLoadConstant,
+                                           kUniformLoadConstant2};
+    return kLoads.has(operation());
   }
   bool readsConstant() const {
-    return loadsConstant() || (operation() < 0x100 && (form() == 3 || form() == 5));
+    // By bits 8-11: the operations under 0x100, in forms 3 and 5.
+    constexpr uint32_t kWithOperand = 1 << 6 | 1 << 10;
+    return ((kWithOperand >> (bits >> 8 & 0xf) & 1) | uint32_t{loadsConstant()}) != 0;
   }
   bool isIndexed() const { return operation() == kLoadConstant && ((bits >> 24) & 0xff) != 0xff; }
   uint32_t bank() const { return (bits >> 54) & 0x1f; }
@@ -82,47 +98,28 @@ struct SassInstruction {
 
   /// It writes memory other than the stack, or makes other threads or kernels go on.
   bool doesWork() const {
-    return llvm::is_contained<int>(
-        {kStoreGlobal, 0x188, 0x044,                             // STS, STSM
-         0x18a, 0x18b, 0x18c, 0x18d, 0x1a2, 0x1a3, 0x1a8, 0x1a9, // ATOM, ATOMS, ATOMG
-         0x18e, 0x1a6,                                           // RED
-         0x194, 0x196, 0x19c, 0x19d, 0x19e, 0x19f, 0x1a0,        // SUATOM, SUST, SURED
-         0x1ae, 0x1b2, 0x1b4, 0x1b5, 0x1b6, 0x1ba, 0x1bb,        // LDGSTS, SYNCS and the tensor
-                                                                 // copies
-         0x18f, 0x15d, 0x02d, 0x02e}, // CCTL, NANOSLEEP, PREEXIT, ACQBULK
-        operation());
+    static constexpr SassOperations kWorking{
+        kStoreGlobal, 0x188, 0x044,                                    // STS, STSM
+        0x18a,        0x18b, 0x18c, 0x18d, 0x1a2, 0x1a3, 0x1a8, 0x1a9, // ATOM, ATOMS, ATOMG
+        0x18e,        0x1a6,                                           // RED
+        0x194,        0x196, 0x19c, 0x19d, 0x19e, 0x19f, 0x1a0,        // SUATOM, SUST, SURED
+        0x1ae,        0x1b2, 0x1b4, 0x1b5, 0x1b6, 0x1ba, 0x1bb, // LDGSTS, SYNCS, tensor copies
+        0x18f,        0x15d, 0x02d, 0x02e};                     // CCTL, NANOSLEEP, PREEXIT, ACQBULK
+    return kWorking.has(operation());
   }
 
   /// It only computes, loads, waits, uses the stack or passes control in a way that we follow.
   bool isInert() const {
-    return operation() < kCall ||
-           llvm::is_contained<int>({kCall,
-                                    kCallNear,
-                                    kBranch,
-                                    kExit,
-                                    kReturn,
-                                    kTrap,
-                                    kLoad,
-                                    kLoadGlobal,
-                                    kLoadConstant,
-                                    kLoadShared,
-                                    kStore,
-                                    kUniformLoadConstant2,
-                                    kReadSpecialUniform,
-                                    0x145,
-                                    0x146,
-                                    0x148,
-                                    0x14e,
-                                    0x155,
-                                    0x156, // BSSY, YIELD, WARPSYNC, LEPC, BMOV
-                                    0x183,
-                                    0x187,
-                                    0x189,
-                                    0x192,
-                                    0x1aa,
-                                    0x1ab,
-                                    0x1c2}, // LDL, STL, SHFL, MEMBAR, QSPC, ERRBAR, R2UR
-                                   operation());
+    static constexpr SassOperations kControl{kCall, kCallNear, kBranch, kExit, kReturn, kTrap};
+    static constexpr SassOperations kMemory{
+        kLoad,  kLoadGlobal,           kLoadConstant,      kLoadShared,
+        kStore, kUniformLoadConstant2, kReadSpecialUniform};
+    static constexpr SassOperations kOthers{
+        0x145, 0x146, 0x148, 0x14e, 0x155, 0x156, // BSSY, YIELD, WARPSYNC, LEPC, BMOV
+        0x183, 0x187, 0x189, 0x192, 0x1aa, 0x1ab,
+        0x1c2}; // LDL, STL, SHFL, MEMBAR, QSPC, ERRBAR, R2UR
+    return operation() < kCall || kControl.has(operation()) || kMemory.has(operation()) ||
+           kOthers.has(operation());
   }
 };
 

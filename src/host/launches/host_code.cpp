@@ -10,8 +10,10 @@ void HostCode::findReferences(const std::set<uint64_t> &targets,
     return;
   const std::map<uint64_t, uint64_t> ways = waysTo(program, instructions, targets);
   AddressSet addresses;
+  // A linked file reaches an import only through its tables.
   for (const uint64_t way : llvm::make_first_range(ways))
-    addresses.insert(way);
+    if (program.isObject() || !program.importAt(way))
+      addresses.insert(way);
   for (const Program::Region &region : program.regions())
     if (region.isCode() && !region.section->name.contains("plt"))
       instructions.findReferences(

@@ -87,6 +87,8 @@ private:
     isJoin.set(address - function.start);
     known->second.cpu.flags.reset();
     known->second.cpu.vectors = {};
+    if (isNew)
+      known->second.cpu.stack.dropUnknown();
     if (isNew || known->second.join(state))
       pending.insert(known->first);
   }
@@ -224,7 +226,7 @@ private:
     forgetWhatIsWritten(seen, state);
     const bool succeeds = seen.kind == Kind::Push || seen.kind == Kind::Pop;
     convention.finishCall(state.cpu, succeeds ? Value(0) : std::nullopt);
-    return !neverReturns(walker.program.importAt(callee.address).value_or(""));
+    return callee.returns;
   }
 
   void forgetWhatIsWritten(const SeenCall &seen, PathState &state) {
@@ -275,7 +277,8 @@ Walker::Callee Walker::calleeAt(uint64_t target) {
   if (isNew) {
     const uint64_t address = throughLinkageTable(program, instructions, target);
     Cpu blank(program);
-    known->second = {address, runStraight(blank, address)};
+    known->second = {address, runStraight(blank, address),
+                     !neverReturns(program.importAt(address).value_or(""))};
   }
   return known->second;
 }

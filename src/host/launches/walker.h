@@ -45,8 +45,9 @@ private:
   class Walk;
 
   struct Callee {
-    uint64_t address;
-    bool isStraight; ///< It is short, and has no branch or call, like the constructor of dim3.
+    uint64_t address = 0;
+    bool isStraight = false; ///< It is short, and has no branch or call, like dim3's constructor.
+    bool returns = true;
   };
   Callee calleeAt(uint64_t target);
   /// False unless it soon returns, with no branch or call on the way.

@@ -51,6 +51,20 @@ bool Stores::meet(const Stores &other) {
   return hasLost;
 }
 
+void Stores::forget(uint64_t address, unsigned size) {
+  if (size > 16 || words.contains(address / 8) || words.contains((address + size / 2) / 8) ||
+      words.contains((address + size - 1) / 8))
+    write(address, size, std::nullopt);
+}
+
+void Stores::dropUnknown() {
+  decltype(words) known;
+  for (const auto &[index, word] : words)
+    if (word.known != 0)
+      known[index] = word;
+  words = std::move(known);
+}
+
 void Stores::forgetFrom(uint64_t address) {
   for (auto &[index, word] : words)
     if (index >= address / 8)
@@ -76,7 +90,9 @@ Value Cpu::load(Value address, unsigned size) const {
 }
 
 void Cpu::store(Value address, unsigned size, Value value) {
-  if (address && (globals || isOnStack(address)))
+  if (!globals && !value && isOnStack(address))
+    stack.forget(*address, size);
+  else if (address && (globals || isOnStack(address)))
     (isOnStack(address) ? stack : *globals).write(*address, size, value);
 }
 

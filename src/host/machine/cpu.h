@@ -20,7 +20,10 @@ public:
   // For a stack, where a byte that was never written is as unknown as one that was overwritten.
   /// Keeps only the bytes on which both agree. True if that lost any.
   bool meet(const Stores &other);
+  void forget(uint64_t address, unsigned size);
   void forgetFrom(uint64_t address);
+  /// Changes only the cost of a copy.
+  void dropUnknown();
   /// The lowest stack address that is itself stored at or above `address`.
   uint64_t lowestStackPointer(uint64_t address) const;
 
@@ -30,7 +33,7 @@ private:
     uint8_t written = 0; ///< One bit for each byte, as is `known`.
     uint8_t known = 0;
   };
-  llvm::DenseMap<uint64_t, Word> words; ///< By address / 8.
+  llvm::SmallDenseMap<uint64_t, Word, 16> words; ///< By address / 8.
 };
 
 enum class Operation : uint8_t {

@@ -25,15 +25,23 @@ struct Step {
 class AddressSet {
 public:
   void insert(uint64_t address) {
-    filter.set(address % filter.size());
+    filter.set(slotOf(address));
     addresses.insert(address);
+    top = std::max(top, address);
   }
   bool contains(uint64_t address) const {
-    return filter[address % filter.size()] && addresses.contains(address);
+    return filter[slotOf(address)] && addresses.contains(address);
   }
+  uint64_t highest() const { return top; }
 
 private:
-  std::bitset<65521> filter;
+  static constexpr unsigned kSlotBits = 18;
+  static uint64_t slotOf(uint64_t address) {
+    return address * 0x9e3779b97f4a7c15 >> (64 - kSlotBits);
+  }
+
+  std::bitset<1 << kSlotBits> filter;
+  uint64_t top = 0;
   std::unordered_set<uint64_t> addresses;
 };
 

@@ -1,16 +1,10 @@
-// The integer instructions of x86-64 that compilers put in constructors. LLVM names an opcode by
-// mnemonic, width and operand form: ADD64ri8 adds an immediate to a 64-bit register.
-#include "host/machine/decoder.h"
+// The instructions of x86-64 that compilers put in constructors and around launches.
 #include "host/machine/instruction_set.h"
+#include "host/machine/x86_decoder.h"
 #include "support/byte_search.h"
-
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSwitch.h>
 
 namespace kernlink::host {
 namespace {
-
-enum X86Register : uint8_t { kRax, kRcx, kRdx, kRbx, kRsp, kRbp, kRsi, kRdi, kR8, kR9 };
 
 constexpr uint32_t kAlwaysPreserved = 1 << kRbx | 1 << kRsp | 1 << kRbp | 0xf000;
 constexpr std::array<uint8_t, 6> kSystemVArguments{kRdi, kRsi, kRdx, kRcx, kR8, kR9};
@@ -19,180 +13,20 @@ constexpr std::array<uint8_t, 4> kWindowsArguments{kRcx, kRdx, kR8, kR9};
 constexpr CallingConvention kWindows{
     kWindowsArguments, kRax, kRsp, kAlwaysPreserved | 1 << kRsi | 1 << kRdi, 8, true};
 
-enum class X86Action : uint8_t {
-  Unclassified,
-  Other,
-  Move,
-  MoveSigned,
-  LoadAddress,
-  Arithmetic,
-  Compare,
-  Increment,
-  Push,
-  Pop,
-  Leave,
-  WidenRax,
-  SetIf,
-  MoveIf,
-  MoveVector,
-  JoinVectors, ///< The low halves of two.
-  XorVectors,
-  FillMemory, ///< `rep stos` and `rep movs`.
-  Call,
-  Jump,
-  Branch,
-  Return,
-};
-
-struct X86Opcode {
-  X86Action action = X86Action::Unclassified;
-  Operation operation = Operation::Add;
-  uint8_t size = 8; ///< Of the result; for an unmodelled instruction, of what it stores.
-  uint8_t sourceSize = 8;
-  bool usesRax = false; ///< The short forms with an immediate, such as ADD64i32.
-};
-
-X86Opcode byMnemonic(llvm::StringRef mnemonic) {
-  using enum X86Action;
-  return llvm::StringSwitch<X86Opcode>(mnemonic)
-      .Cases({"MOV", "MOVZX"}, {Move})
-      .Case("MOVSX", {MoveSigned})
-      .Case("LEA", {LoadAddress})
-      .Case("ADD", {Arithmetic, Operation::Add})
-      .Case("SUB", {Arithmetic, Operation::Subtract})
-      .Case("AND", {Arithmetic, Operation::And})
-      .Case("OR", {Arithmetic, Operation::Or})
-      .Case("XOR", {Arithmetic, Operation::Xor})
-      .Case("IMUL", {Arithmetic, Operation::Multiply})
-      .Case("SHL", {Arithmetic, Operation::ShiftLeft})
-      .Case("SHR", {Arithmetic, Operation::ShiftRight})
-      .Case("SAR", {Arithmetic, Operation::ShiftSigned})
-      .Case("CMP", {Compare, Operation::Subtract})
-      .Case("TEST", {Compare, Operation::And})
-      .Case("INC", {Increment, Operation::Add})
-      .Case("DEC", {Increment, Operation::Subtract})
-      .Case("PUSH", {Push})
-      .Case("POP", {Pop})
-      .Case("LEAVE", {Leave})
-      .Case("CDQE", {WidenRax})
-      .Case("SETCC", {SetIf, Operation::Add, 1})
-      .Case("CMOV", {MoveIf})
-      .Case("CALL", {Call})
-      .Case("JMP", {Jump})
-      .Case("JCC", {Branch})
-      .Case("RET", {Return})
-      .Default({Other});
-}
-
-uint8_t vectorStoreSize(llvm::StringRef name) {
-  if (name.contains("SS") || name.contains("PDI2DI"))
-    return 4;
-  if (name.contains("SD") || name.contains("PQI") || name.contains("MOVL") || name.contains("MOVH"))
-    return 8;
-  if (name.contains("Y") || name.contains("Z256"))
-    return 32;
-  return name.contains("Zm") ? 64 : 16;
-}
-
-/// The few with which compilers fill and copy a struct.
-std::optional<X86Opcode> classifyBulk(llvm::StringRef name) {
-  using enum X86Action;
-  if (name.size() == 5 && (name.starts_with("STOS") || name.starts_with("MOVS")))
-    return X86Opcode{FillMemory};
-  name.consume_front("V");
-  name.consume_back("_REV");
-  const llvm::StringRef form = name.take_back(2);
-  if (form != "rr" && form != "rm" && form != "mr")
-    return std::nullopt;
-  const llvm::StringRef mnemonic = name.drop_back(2);
-  const auto move = [](uint8_t size) { return X86Opcode{MoveVector, Operation::Add, size}; };
-  const bool isStore = form == "mr";
-  if (llvm::is_contained({"MOVAPS", "MOVUPS", "MOVAPD", "MOVUPD", "MOVDQA", "MOVDQU"}, mnemonic))
-    return move(16);
-  // Between registers, some of these keep the rest of their destination.
-  if (llvm::is_contained({"MOVQI2PQI", "MOV64toPQI", "MOVPQI2QI", "MOVPQIto64"}, mnemonic) ||
-      (mnemonic == "MOVSD" && form != "rr") || (mnemonic == "MOVLPS" && isStore))
-    return move(8);
-  if (mnemonic == "MOVDI2PDI" || mnemonic == "MOVPDI2DI" || (mnemonic == "MOVSS" && form != "rr"))
-    return move(4);
-  if (llvm::is_contained({"PUNPCKLQDQ", "MOVLHPS", "MOVHPS"}, mnemonic) && !isStore)
-    return X86Opcode{JoinVectors};
-  if (llvm::is_contained({"PXOR", "XORPS", "XORPD"}, mnemonic))
-    return X86Opcode{XorVectors};
-  return std::nullopt;
-}
-
-X86Opcode classifyX86(llvm::StringRef name) {
-  if (const std::optional<X86Opcode> bulk = classifyBulk(name))
-    return *bulk;
-  const llvm::StringRef mnemonic = name.take_while(llvm::isUpper);
-  llvm::StringRef form = name.drop_front(mnemonic.size());
-  X86Opcode opcode = byMnemonic(mnemonic);
-  unsigned bits = 0;
-  if (!form.consumeInteger(10, bits) && llvm::is_contained({8U, 16U, 32U, 64U}, bits))
-    opcode.size = bits / 8;
-  else if (opcode.action == X86Action::Other)
-    opcode.size = vectorStoreSize(name);
-  if (form.consume_front("_32")) // LEA64_32r
-    opcode.size = 4;
-  opcode.sourceSize = opcode.size;
-  if (mnemonic == "MOVZX" || mnemonic == "MOVSX")
-    opcode.sourceSize = form.contains("32") ? 4 : form.contains("16") ? 2 : 1;
-  opcode.usesRax = form.starts_with("i") && opcode.action != X86Action::Push;
-  // Forms with a hidden operand or with APX's extensions are rare enough to leave unknown.
-  if (form.contains("CL") || form.contains("_N") != form.ends_with("_NT") || form.contains("ao") ||
-      form.starts_with("o") || (mnemonic == "IMUL" && form.size() == 1))
-    opcode.action = X86Action::Other;
-  return opcode;
-}
-
-struct X86Operand {
-  enum Kind : uint8_t { Register, Memory, Immediate, Vector, Untracked } kind = Untracked;
-  uint8_t index = 0;
-  Value value = {}; ///< The immediate, or the memory's address.
-};
-
 class X86 final : public InstructionSet {
 public:
-  explicit X86(model::System system)
-      : isWindows(system == model::System::Windows),
-        opcodes(decoder.instructions().getNumOpcodes()),
-        registers(decoder.registers().getNumRegs()) {
-    for (const char *className : {"GR8", "GR16", "GR32", "GR64"})
-      for (const llvm::MCPhysReg reg : decoder.registerClass(className))
-        registers[reg] = {Role::General,
-                          static_cast<uint8_t>(decoder.registers().getEncodingValue(reg) & 31)};
-    for (const char *className : {"VR128X", "VR256X", "VR512"})
-      for (const llvm::MCPhysReg reg : decoder.registerClass(className))
-        registers[reg] = {Role::Vector,
-                          static_cast<uint8_t>(decoder.registers().getEncodingValue(reg) & 31)};
-    for (unsigned reg = 1; reg < registers.size(); ++reg) {
-      const llvm::StringRef name = decoder.registers().getName(reg);
-      if (name == "RIP")
-        registers[reg].role = Role::InstructionPointer;
-      else if (name == "EFLAGS")
-        registers[reg].role = Role::Flags;
-      else if (name == "FS")
-        registers[reg].role = Role::ThreadSegment;
-      else if (llvm::is_contained({"AH", "CH", "DH", "BH"}, name))
-        registers[reg] = {Role::HighByte, static_cast<uint8_t>(registers[reg].index - 4)};
-    }
-  }
+  explicit X86(model::System system) : isWindows(system == model::System::Windows) {}
 
   const CallingConvention &convention() const override { return isWindows ? kWindows : kSystemV; }
 
   Step execute(Cpu &state, ByteView code, uint64_t address) override {
-    const Decoded &decoded = decode(code);
-    if (decoded.length == 0)
+    instruction = &decoder.decode(code);
+    if (instruction->length == 0)
       return {};
-    instruction = &decoded.instruction;
     cpu = &state;
-    next = address + decoded.length;
-    X86Opcode &opcode = opcodes[instruction->getOpcode()];
-    if (opcode.action == X86Action::Unclassified)
-      opcode = classifyX86(decoder.instructions().getName(instruction->getOpcode()));
-    readOperands(opcode);
-    return transferControl(opcode);
+    operands = instruction->operands;
+    next = address + instruction->length;
+    return transferControl(instruction->opcode);
   }
 
   void findCalls(ByteView code, uint64_t address, uint64_t target,
@@ -215,14 +49,29 @@ public:
 
   void findReferences(ByteView code, uint64_t address, const AddressSet &targets,
                       ReferenceVisitor visit) const override {
-    for (uint64_t at = 1; code.holds(at, 4); ++at) {
-      const auto before = static_cast<uint8_t>(code.data()[at - 1]);
-      const bool isRelative = before == 0xe8 || before == 0xe9 || (before & 0xc7) == 0x05;
-      if (!isRelative && (before & 0xf8) != 0xb8) // A move of an immediate to a register.
-        continue;
-      const uint64_t target = code.readOr<int32_t>(at, 0) + (isRelative ? address + at + 4 : 0);
-      if (targets.contains(target))
-        visit(address + at, target);
+    // A displacement's last byte is near zero, unless the file is huge.
+    const auto reach = static_cast<uint8_t>(
+        std::min<uint64_t>(std::max(targets.highest(), address + code.size()) >> 24, 127));
+    const auto isNear = [reach](ByteChunk::Lanes c) {
+      return c + static_cast<uint8_t>(reach + 1) <= static_cast<uint8_t>(2 * reach + 1);
+    };
+    const auto isRelative = [](ByteChunk::Lanes c) {
+      return ((c & 0xfe) == 0xe8) | ((c & 0xc7) == 0x05);
+    };
+    const auto movesImmediate = [](ByteChunk::Lanes c) { return (c & 0xf8) == 0xb8; };
+    for (uint64_t start = 0; start < code.size(); start += ByteChunk::kBytes) {
+      const ByteChunk opcodes(code.text(), start);
+      const uint64_t relative = opcodes.whereEach(isRelative);
+      for (uint64_t hits = (relative | opcodes.whereEach(movesImmediate)) &
+                           ByteChunk(code.text(), start + 4).whereEach(isNear);
+           hits != 0; hits &= hits - 1) {
+        const unsigned bit = std::countr_zero(hits);
+        const uint64_t at = start + bit + 1;
+        const uint64_t target =
+            code.readOr<int32_t>(at, 0) + (relative >> bit & 1) * (address + at + 4);
+        if (targets.contains(target) && code.holds(at, 4))
+          visit(address + at, target);
+      }
     }
   }
 
@@ -255,115 +104,33 @@ public:
   }
 
 private:
-  enum class Role : uint8_t {
-    Untracked,
-    General,
-    HighByte,
-    Vector,
-    InstructionPointer,
-    Flags,
-    ThreadSegment
-  };
-  struct RegisterInfo {
-    Role role = Role::Untracked;
-    uint8_t index = 0;
-  };
-
-  struct Decoded {
-    uint64_t bytes = 0;
-    uint64_t length = 0;
-    llvm::MCInst instruction;
-  };
-
-  /// Compiled code repeats a few thousand short instructions, so most are decoded only once.
-  const Decoded &decode(ByteView code) {
-    const auto start = code.readOr<uint64_t>(0, 0);
-    const auto first = [&](uint64_t count) { return *truncated(start, count); };
-    const auto indexOf = [](uint64_t bytes) { return bytes * 0x9e3779b97f4a7c15 >> 52; };
-    uint8_t &likelyLength = likelyLengths[indexOf(first(3))];
-    if (const Decoded &known = recent[indexOf(first(likelyLength))];
-        start != 0 && likelyLength != 0 && known.length == likelyLength &&
-        known.bytes == first(likelyLength))
-      return known;
-    fresh.length = decoder.decode(code, 0, fresh.instruction);
-    if (start == 0 || fresh.length > 8)
-      return fresh;
-    likelyLength = fresh.length;
-    fresh.bytes = first(fresh.length);
-    return recent[indexOf(fresh.bytes)] = fresh;
+  Value addressPart(uint8_t part) const {
+    if (part < X86Operand::Zero)
+      return cpu->registers[part];
+    return part == X86Operand::Unknown ? std::nullopt : Value(part == X86Operand::Zero ? 0 : next);
   }
 
-  const llvm::MCInstrDesc &description() const {
-    return decoder.instructions().get(instruction->getOpcode());
-  }
-
-  Value addressPart(const llvm::MCOperand &operand) const {
-    if (!operand.isReg())
-      return operand.isImm() ? Value(operand.getImm()) : std::nullopt;
-    if (!operand.getReg())
-      return 0;
-    const RegisterInfo reg = registers[operand.getReg().id()];
-    if (reg.role == Role::InstructionPointer)
-      return next;
-    return reg.role == Role::General ? cpu->registers[reg.index] : std::nullopt;
-  }
-
-  /// Memory takes five operands: base, scale, index, displacement and segment.
-  X86Operand memoryOperand(unsigned first) const {
-    const auto part = [&](unsigned index) {
-      return addressPart(instruction->getOperand(first + index));
-    };
-    const Value offset =
-        compute(Operation::Add, compute(Operation::Multiply, part(1), part(2), 8), part(3), 8);
-    const Value address = compute(Operation::Add, part(0), offset, 8);
-    const llvm::MCOperand &segment = instruction->getOperand(first + 4);
-    if (!segment.isReg() || registers[segment.getReg().id()].role != Role::ThreadSegment)
-      return {X86Operand::Memory, 0, address};
-    // The stack protector's canary, %fs:0x28, only has to equal itself.
-    return address == 0x28 ? X86Operand{X86Operand::Immediate, 0, 0} : X86Operand{};
-  }
-
-  void readOperands(const X86Opcode &opcode) {
-    operands.clear();
-    if (opcode.usesRax)
-      operands.push_back({X86Operand::Register, kRax});
-    const llvm::ArrayRef<llvm::MCOperandInfo> info = description().operands();
-    const unsigned count = std::min<unsigned>(instruction->getNumOperands(), info.size());
-    for (unsigned at = 0; at < count; ++at) {
-      const llvm::MCOperand &operand = instruction->getOperand(at);
-      const bool isMemory = info[at].OperandType == llvm::MCOI::OPERAND_MEMORY ||
-                            (opcode.action == X86Action::LoadAddress && at == 1);
-      if (isMemory && at + 5 <= count) {
-        operands.push_back(memoryOperand(at));
-        at += 4;
-      } else if (operand.isImm()) {
-        const bool isRelative = info[at].OperandType == llvm::MCOI::OPERAND_PCREL;
-        operands.push_back({X86Operand::Immediate, 0, operand.getImm() + (isRelative ? next : 0)});
-      } else if (operand.isReg() && registers[operand.getReg().id()].role == Role::General) {
-        operands.push_back({X86Operand::Register, registers[operand.getReg().id()].index});
-      } else if (operand.isReg() && registers[operand.getReg().id()].role == Role::Vector) {
-        operands.push_back({X86Operand::Vector, registers[operand.getReg().id()].index});
-      } else {
-        operands.emplace_back();
-      }
-    }
-    if (operands.empty())
-      operands.emplace_back();
+  /// The immediate, or the memory's address.
+  Value valueOf(const X86Operand &operand) const {
+    const Value base = addressPart(operand.base);
+    const Value index = addressPart(operand.index);
+    return base && index ? Value(*base + operand.scale * *index + operand.offset) : std::nullopt;
   }
 
   Value get(const X86Operand &operand, unsigned size) const {
     if (operand.kind == X86Operand::Memory)
-      return cpu->load(operand.value, size);
-    return truncated(
-        operand.kind == X86Operand::Register ? cpu->registers[operand.index] : operand.value, size);
+      return cpu->load(valueOf(operand), size);
+    if (operand.kind == X86Operand::Register)
+      return truncated(cpu->registers[operand.base], size);
+    return operand.kind == X86Operand::Immediate ? truncated(valueOf(operand), size) : std::nullopt;
   }
 
   void set(const X86Operand &operand, unsigned size, Value value) {
     if (operand.kind == X86Operand::Memory) {
-      cpu->store(operand.value, size, value);
+      cpu->store(valueOf(operand), size, value);
     } else if (operand.kind == X86Operand::Register) {
       // A narrow write keeps the upper bits. Where those are unknown, compilers do not use them.
-      Value &reg = cpu->registers[operand.index];
+      Value &reg = cpu->registers[operand.base];
       const uint64_t upper = size < 4 ? reg.value_or(0) >> (8 * size) << (8 * size) : 0;
       reg = compute(Operation::Add, truncated(value, size), upper, 8);
     } else {
@@ -372,7 +139,8 @@ private:
   }
 
   std::optional<bool> conditionHolds() const {
-    const uint64_t code = operands.back().value.value_or(static_cast<uint64_t>(Condition::Parity));
+    const uint64_t code =
+        get(operands.back(), 8).value_or(static_cast<uint64_t>(Condition::Parity));
     return holds(cpu->flags, static_cast<Condition>(code & 14), code & 1);
   }
 
@@ -420,7 +188,7 @@ private:
     case X86Action::Return:
       return {Step::Return, next};
     default:
-      if (description().isTerminator() || description().isTrap() || description().isCall())
+      if (instruction->endsPath)
         return {};
       changeData(opcode);
       return {Step::Next, next};
@@ -437,7 +205,8 @@ private:
     case X86Action::MoveSigned:
       return set(first, opcode.size, signExtended(get(last, opcode.sourceSize), opcode.sourceSize));
     case X86Action::LoadAddress:
-      return set(first, opcode.size, last.value);
+      return set(first, opcode.size,
+                 last.kind == X86Operand::Memory ? valueOf(last) : std::nullopt);
     case X86Action::Arithmetic:
     case X86Action::Compare:
     case X86Action::Increment:
@@ -467,7 +236,7 @@ private:
     case X86Action::JoinVectors: // Destination, first source, second source.
       return setVector(first, 16, {getVector(operands[1], 8)[0], getVector(last, 8)[0]});
     case X86Action::XorVectors:
-      if (last.kind == X86Operand::Vector && last.index == operands[1].index)
+      if (last.kind == X86Operand::Vector && last.base == operands[1].base)
         return setVector(first, 16, {0, 0});
       return forgetResults(16);
     case X86Action::FillMemory:
@@ -481,20 +250,20 @@ private:
 
   Vectors::Halves getVector(const X86Operand &operand, unsigned size) {
     if (operand.kind == X86Operand::Memory) {
-      cpu->vectorLoad = cpu->load(operand.value, 8);
-      return cpu->loadVector(operand.value, size);
+      cpu->vectorLoad = cpu->load(valueOf(operand), 8);
+      return cpu->loadVector(valueOf(operand), size);
     }
     if (operand.kind != X86Operand::Vector)
       return {get(operand, size), size > 8 ? std::nullopt : Value(0)};
-    const Vectors::Halves halves = cpu->vectors.get(operand.index);
+    const Vectors::Halves halves = cpu->vectors.get(operand.base);
     return {truncated(halves[0], size), size > 8 ? halves[1] : 0};
   }
 
   void setVector(const X86Operand &operand, unsigned size, const Vectors::Halves &halves) {
     if (operand.kind == X86Operand::Vector)
-      cpu->vectors.set(operand.index, halves);
+      cpu->vectors.set(operand.base, halves);
     else if (operand.kind == X86Operand::Memory)
-      cpu->storeVector(operand.value, size, halves);
+      cpu->storeVector(valueOf(operand), size, halves);
     else
       set(operand, size, halves[0]);
   }
@@ -518,13 +287,13 @@ private:
   void calculate(const X86Opcode &opcode) {
     // A register destination is listed again as the left operand; a memory one is not.
     const bool isUnary = opcode.action == X86Action::Increment || operands.size() == 1 ||
-                         (operands.size() == 2 && description().getNumDefs() == 1);
+                         (operands.size() == 2 && instruction->resultCount == 1);
     const X86Operand &left = operands[operands.size() - (isUnary ? 1 : 2)];
     const X86Operand &right = operands.back();
     Value a = get(left, opcode.size);
     Value b = isUnary ? 1 : get(right, opcode.size);
     if (!isUnary && left.kind == X86Operand::Register && right.kind == X86Operand::Register &&
-        left.index == right.index &&
+        left.base == right.base &&
         (opcode.operation == Operation::Xor || opcode.operation == Operation::Subtract))
       a = b = 0;
     if (opcode.action != X86Action::Compare)
@@ -533,42 +302,27 @@ private:
   }
 
   void forgetResults(unsigned storedSize) {
-    const auto forget = [&](unsigned number) {
-      const RegisterInfo reg = registers[number];
-      if (reg.role == Role::General || reg.role == Role::HighByte)
-        cpu->registers[reg.index].reset();
-      else if (reg.role == Role::Vector)
-        cpu->vectors.set(reg.index, {});
-      else if (reg.role == Role::Flags)
-        cpu->flags.reset();
-    };
-    for (unsigned at = 0; at < std::min(description().getNumDefs(), instruction->getNumOperands());
-         ++at)
-      if (instruction->getOperand(at).isReg())
-        forget(instruction->getOperand(at).getReg().id());
-    for (const llvm::MCPhysReg reg : description().implicit_defs())
-      forget(reg);
     for (const X86Operand &operand : operands) {
-      if (operand.kind == X86Operand::Memory && description().mayStore())
-        cpu->store(operand.value, storedSize, std::nullopt);
+      if (operand.kind == X86Operand::Memory && instruction->mayStore)
+        cpu->store(valueOf(operand), storedSize, std::nullopt);
       else if (operand.kind == X86Operand::Memory)
-        cpu->vectorLoad = cpu->load(operand.value, 8);
+        cpu->vectorLoad = cpu->load(valueOf(operand), 8);
     }
+    for (uint32_t left = instruction->writtenRegisters; left != 0; left &= left - 1)
+      cpu->registers[std::countr_zero(left)].reset();
+    for (uint32_t left = instruction->writtenVectors; left != 0; left &= left - 1)
+      cpu->vectors.set(std::countr_zero(left), {});
+    if (instruction->writesFlags)
+      cpu->flags.reset();
   }
 
   bool isWindows;
-  Decoder decoder{Decoder::X86};
-  std::vector<X86Opcode> opcodes;
-  std::vector<RegisterInfo> registers;
-
-  std::array<uint8_t, 4096> likelyLengths = {}; ///< By the first three bytes.
-  std::vector<Decoded> recent = std::vector<Decoded>(4096);
-  Decoded fresh;
+  X86Decoder decoder;
 
   // The instruction being executed.
   Cpu *cpu = nullptr;
-  const llvm::MCInst *instruction = nullptr;
-  llvm::SmallVector<X86Operand, 8> operands;
+  const X86Instruction *instruction = nullptr;
+  llvm::ArrayRef<X86Operand> operands;
   uint64_t next = 0;
 };
 
