@@ -168,6 +168,8 @@ private:
     const RegisterInfo reg = registerAt(operand);
     if (reg.size != 0 && !reg.isZero)
       cpu->registers[reg.index] = truncated(value, reg.size);
+    else if (reg.isVector)
+      cpu->vectors.set(reg.index, {});
     else if (reg.size == 0)
       cpu->vectors = {};
   }
@@ -254,6 +256,11 @@ private:
       set(0, here + immediate(1));
     else if (name == "ADRP")
       set(0, ((here >> 12) + immediate(1)) << 12);
+    else if (const uint64_t pair = shifted(1) * 0x1'0000'0001;
+             name == "MOVIv2i32" || name == "MOVIv4i32")
+      cpu->vectors.set(registerAt(0).index, {pair, name == "MOVIv4i32" ? pair : 0});
+    else if ((name == "MOVID" || name == "MOVIv2d_ns") && immediate(1) == 0)
+      cpu->vectors.set(registerAt(0).index, {0, 0});
     else if (name.starts_with("MOVZ"))
       set(0, shifted(1));
     else if (name.starts_with("MOVN"))
