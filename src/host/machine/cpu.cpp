@@ -108,21 +108,23 @@ void Cpu::storeVector(Value address, unsigned size, const Vectors::Halves &halve
 }
 
 Vectors::Halves Vectors::get(uint8_t index) const {
-  const unsigned slot = index % kSlots;
+  const auto *slot = std::ranges::find(slots, index, &Slot::owner);
   Halves halves;
-  for (unsigned half = 0; half < 2 && owners[slot] == index; ++half)
-    if (isKnown[slot][half])
-      halves[half] = bits[slot][half];
+  for (unsigned half = 0; half < 2 && slot != slots.end(); ++half)
+    if (slot->isKnown[half])
+      halves[half] = slot->bits[half];
   return halves;
 }
 
 void Vectors::set(uint8_t index, const Halves &halves) {
-  const unsigned slot = index % kSlots;
-  if (owners[slot] != index && !halves[0] && !halves[1])
+  auto *slot = std::ranges::find(slots, index, &Slot::owner);
+  if (slot == slots.end() && !halves[0] && !halves[1])
     return;
-  owners[slot] = index;
-  bits[slot] = {halves[0].value_or(0), halves[1].value_or(0)};
-  isKnown[slot] = {halves[0].has_value(), halves[1].has_value()};
+  if (slot == slots.end())
+    slot = &slots[nextTaken++ % slots.size()];
+  *slot = {{halves[0].value_or(0), halves[1].value_or(0)},
+           {halves[0].has_value(), halves[1].has_value()},
+           index};
 }
 
 Value truncated(Value value, unsigned size) {

@@ -83,10 +83,13 @@ public:
   void set(uint8_t index, const Halves &halves);
 
 private:
-  static constexpr unsigned kSlots = 4;
-  std::array<std::array<uint64_t, 2>, kSlots> bits = {};
-  std::array<uint8_t, kSlots> owners = {};
-  std::array<std::array<bool, 2>, kSlots> isKnown = {};
+  struct Slot {
+    std::array<uint64_t, 2> bits = {};
+    std::array<bool, 2> isKnown = {};
+    uint8_t owner = UINT8_MAX;
+  };
+  std::array<Slot, 4> slots;
+  uint8_t nextTaken = 0;
 };
 
 /// One path's registers and stack. Other memory is shared by all paths.
