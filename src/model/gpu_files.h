@@ -9,6 +9,7 @@ namespace kernlink::model {
 
 struct GpuFile {
   enum Role : uint8_t {
+    Absent, ///< An index counts on it, but it is not there.
     Data,
     Index, ///< Where the library starts: it lists the kernels and the files that hold them.
     Code,

@@ -1,10 +1,11 @@
 // The loader's model and the records of packages. The bytes stand in every place of a container
 // image that is read for those: as libraries that need each other, as each record, and as
-// variables.
+// variables. They are also a Tensile index.
 #include "fuzz.h"
 #include "inspect/input/tree.h"
 #include "inspect/loading/needs.h"
 #include "inspect/rules/rules.h"
+#include "inspect/scan/tensile_index.h"
 
 namespace kernlink::fuzz {
 
@@ -33,6 +34,10 @@ void loadingTarget(ByteView bytes) {
   files[0].needs.requirements = {tree->environment[1]};
   const gpus::Machine machine{{.sm = 90}, model::Driver{model::Vendor::Nvidia, {535, 54, 3}}};
   require(rules::check(files, {.machines = {machine}}).gpus.size() == 1);
+
+  const std::optional<model::Target> gpu = model::Target::parse("gfx90a");
+  const model::GpuFiles set{"", "", false, {{"a.dat", gpu, model::GpuFile::Data}}};
+  require(scan::absentFilesOf(bytes, gpu, set).size() <= 1);
 }
 
 } // namespace kernlink::fuzz

@@ -15,6 +15,12 @@ bool hasCodeFor(const model::GpuFiles &set, const model::Target &gpu) {
   });
 }
 
+const GpuFile *firstFor(const model::Target &gpu, GpuFile::Role role, const model::GpuFiles &set) {
+  const auto found = llvm::find_if(
+      set.files, [&](const GpuFile &file) { return file.role == role && isLoadedOn(file, gpu); });
+  return found == set.files.end() ? nullptr : &*found;
+}
+
 std::string folderPhrase(const model::GpuFiles &set) {
   return set.folder == "." ? "this folder" : shortened(set.folder, 300);
 }
@@ -47,9 +53,7 @@ bool isLoadedOn(const GpuFile &file, const model::Target &gpu) {
 }
 
 bool serves(const model::GpuFiles &set, const model::Target &gpu) {
-  return hasCodeFor(set, gpu) && llvm::any_of(set.files, [&](const GpuFile &file) {
-           return file.role == GpuFile::Index && isLoadedOn(file, gpu);
-         });
+  return hasCodeFor(set, gpu) && firstFor(gpu, GpuFile::Index, set);
 }
 
 void missingAllGpuFiles(const LinkedFile &file, const Inputs &, Findings &findings) {
@@ -79,10 +83,14 @@ void missingGpuFiles(const Trial &trial, const Inputs &, Findings &findings) {
       finding.notes.push_back("it has code for " + served);
     return;
   }
-  const auto broken = llvm::find_if(set->files, [&](const GpuFile &file) {
-    return file.role == GpuFile::BrokenCode && isLoadedOn(file, gpu);
-  });
-  if (broken == set->files.end())
+  if (const GpuFile *absent = firstFor(gpu, GpuFile::Absent, *set)) {
+    addLack(trial.file, findings, "install the library again").message =
+        format("{0} lacks {1}, which its index has for {2}", folderPhrase(*set),
+               shortened(absent->name, 300), gpu.name());
+    return;
+  }
+  const GpuFile *broken = firstFor(gpu, GpuFile::BrokenCode, *set);
+  if (!broken)
     return;
   model::Finding &finding = findings.emplace_back(trial.file.finding(model::Severity::NotChecked));
   finding.subject = "broken-gpu-file";

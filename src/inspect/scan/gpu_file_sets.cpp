@@ -4,6 +4,7 @@
 #include "inspect/scan/gpu_file_sets.h"
 
 #include "inspect/gpus/gpu_table.h"
+#include "inspect/scan/tensile_index.h"
 #include "packing/image_set.h"
 
 #include <llvm/Support/Path.h>
@@ -38,6 +39,18 @@ void attach(model::GpuFiles set, model::File &file) {
     for (const model::Target &gpu : gpus)
       modules.push_back({.images = {{.kind = model::ImageKind::CodeObject, .target = gpu}}});
   file.gpuFiles = std::make_shared<model::GpuFiles>(std::move(set));
+}
+
+void addAbsentFiles(GpuFolder &folder, FileSystems layers) {
+  std::vector<model::GpuFile> absent;
+  for (const model::GpuFile &member : folder.set.files)
+    for (const input::FileSystem *files : layers)
+      if (const auto real = member.role == model::GpuFile::Index
+                                ? files->realPath(format("{0}/{1}", folder.path, member.name))
+                                : std::nullopt)
+        if (const auto index = llvm::expectedToOptional(files->open(*real)))
+          llvm::append_range(absent, absentFilesOf(index->bytes, member.gpu, folder.set));
+  llvm::append_range(folder.set.files, absent);
 }
 
 /// "a.whl(lib/library)" for "a.whl(lib/library/x.co)" and "/x.co".
@@ -109,6 +122,7 @@ void GpuFileSets::addOrphans(std::vector<model::File> &files) {
       continue;
     folder.set.files = gpuFilesIn(key.first, folder.path, true);
     claim(folder, key.first);
+    addAbsentFiles(folder, key.first);
     model::File &standIn = files.emplace_back(code.name);
     standIn.path = withoutEnding(standIn.path, ending);
     standIn.relativePath = withoutEnding(standIn.relativePath, ending);
@@ -125,6 +139,7 @@ void GpuFileSets::applyTo(std::vector<model::File> &files) {
     if (folder.set.files.empty() && !library.hasGpuCode && !library.search.loadsThem)
       continue;
     claim(folder, layers);
+    addAbsentFiles(folder, layers);
     if (folder.set.isOverridden) {
       GpuFolder unused = library.search.findBeside(layers);
       claim(unused, layers);
