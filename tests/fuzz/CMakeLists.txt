@@ -6,7 +6,7 @@ list(TRANSFORM targets APPEND _fuzzer.cpp OUTPUT_VARIABLE sources)
 kernlink_program(
   fuzzer
   SOURCES main.cpp ${sources}
-  LINK kernlink_bind kernlink_prune kernlink_reduce kernlink_report -fsanitize=fuzzer)
+  LINK kernlink_baseline kernlink_bind kernlink_prune kernlink_reduce kernlink_report -fsanitize=fuzzer)
 if(NOT KERNLINK_SANITIZE)
   # Only clang-tidy needs it here.
   set_target_properties(fuzzer PROPERTIES EXCLUDE_FROM_ALL ON)
