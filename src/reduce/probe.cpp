@@ -1,6 +1,6 @@
 #include "reduce/probe.h"
 
-#include "launcher/compile/pass.h"
+#include "launcher/compile/clang/pass.h"
 #include "launcher/compile/programs.h"
 #include "reduce/nvcc.h"
 #include "support/demangle.h"

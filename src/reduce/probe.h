@@ -2,7 +2,7 @@
 #pragma once
 
 #include "launcher/compare/mismatch.h"
-#include "launcher/compile/plan.h"
+#include "launcher/compile/clang/plan.h"
 
 namespace kernlink::reduce {
 

@@ -1,7 +1,7 @@
 #include "reduce/subject.h"
 
+#include "launcher/compile/clang/pass.h"
 #include "launcher/compile/gpu_sources.h"
-#include "launcher/compile/pass.h"
 #include "launcher/compile/programs.h"
 #include "reduce/alone.h"
 #include "reduce/command.h"

@@ -1,8 +1,8 @@
 // What the launcher and `reduce` read: sources, Make rules and preprocessed text. A NUL parts the
 // host's text from the device's.
 #include "fuzz.h"
-#include "launcher/compile/dependency_file.h"
-#include "launcher/compile/leading_text.h"
+#include "launcher/compile/clang/dependency_file.h"
+#include "launcher/compile/clang/leading_text.h"
 #include "reduce/merge.h"
 #include "reduce/prune.h"
 #include "reduce/slice.h"

@@ -1,11 +1,16 @@
 kernlink_library(
   rules
-  SOURCES advice.cpp copied_handle.cpp device_link_inputs.cpp device_linked_twice.cpp diversions.cpp
-          does_not_load.cpp driver_too_new.cpp duplicate_variable.cpp early_launch.cpp
-          empty_kernel.cpp explain.cpp files_disagree.cpp hollow_kernel.cpp interposed_kernel.cpp
-          invalid_ptx.cpp kpack.cpp launch_limits.cpp launch_objections.cpp layout_differs.cpp
-          link_records.cpp merged_launcher.cpp missing_gpu_files.cpp missing_kernel.cpp
-          missing_variable.cpp no_device_link.cpp no_image.cpp platforms.cpp resource_limit.cpp
-          rule_table.cpp rules.cpp run_time_kernels.cpp split_runtime.cpp start_up_abort.cpp too_new.cpp unloadable.cpp
-          unreadable.cpp unregistered_launch.cpp wrong_cpu.cpp wrong_driver.cpp wrong_handle.cpp
+  SOURCES advice.cpp explain.cpp platforms.cpp rule_table.cpp rules.cpp images/hollow_kernel.cpp
+          images/invalid_ptx.cpp images/kpack.cpp images/missing_gpu_files.cpp images/no_image.cpp
+          images/run_time_kernels.cpp images/too_new.cpp images/unreadable.cpp
+          launching/early_launch.cpp launching/empty_kernel.cpp launching/launch_limits.cpp
+          launching/launch_objections.cpp launching/resource_limit.cpp
+          launching/unregistered_launch.cpp launching/wrong_handle.cpp linking/copied_handle.cpp
+          linking/device_link_inputs.cpp linking/device_linked_twice.cpp linking/diversions.cpp
+          linking/duplicate_variable.cpp linking/files_disagree.cpp linking/interposed_kernel.cpp
+          linking/layout_differs.cpp linking/link_records.cpp linking/merged_launcher.cpp
+          linking/missing_kernel.cpp linking/missing_variable.cpp linking/no_device_link.cpp
+          linking/split_runtime.cpp starting/does_not_load.cpp starting/driver_too_new.cpp
+          starting/start_up_abort.cpp starting/unloadable.cpp starting/wrong_cpu.cpp
+          starting/wrong_driver.cpp
   LINK kernlink_answer kernlink_record)

@@ -4,7 +4,7 @@
 
 #include "inspect/answer/trial.h"
 #include "inspect/link/meetings.h"
-#include "inspect/rules/link_records.h"
+#include "inspect/rules/linking/link_records.h"
 #include "inspect/rules/rules.h"
 #include "inspect/rules/runtime_errors.h"
 #include "inspect/wording/wording.h"

@@ -1,7 +1,7 @@
 #include "launcher/compile/compiler_cache.h"
 
+#include "launcher/compile/clang/plugins.h"
 #include "launcher/compile/output_watch.h"
-#include "launcher/compile/plugins.h"
 #include "launcher/compile/programs.h"
 #include "process/workspace.h"
 #include "record/encoding.h"

@@ -1,7 +1,7 @@
 // What the launcher says of a compile itself, as opposed to a mismatch.
 #pragma once
 
-#include "launcher/compile/plan.h"
+#include "launcher/compile/clang/plan.h"
 
 namespace kernlink::launcher {
 

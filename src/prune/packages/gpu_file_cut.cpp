@@ -1,6 +1,6 @@
 #include "prune/packages/gpu_file_cut.h"
 
-#include "inspect/rules/missing_gpu_files.h"
+#include "inspect/rules/images/missing_gpu_files.h"
 #include "inspect/scan/gpu_file_search.h"
 
 #include <llvm/Support/Path.h>

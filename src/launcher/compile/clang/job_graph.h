@@ -1,7 +1,7 @@
 // Questions about how the jobs of a plan feed each other.
 #pragma once
 
-#include "launcher/compile/plan.h"
+#include "launcher/compile/clang/plan.h"
 
 #include <set>
 

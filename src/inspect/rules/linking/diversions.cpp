@@ -1,4 +1,4 @@
-#include "inspect/rules/diversions.h"
+#include "inspect/rules/linking/diversions.h"
 
 #include "inspect/link/known_libraries.h"
 #include "support/demangle.h"

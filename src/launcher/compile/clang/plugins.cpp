@@ -1,4 +1,4 @@
-#include "launcher/compile/plugins.h"
+#include "launcher/compile/clang/plugins.h"
 
 #include "process/workspace.h"
 #include "support/error.h"

@@ -1,4 +1,4 @@
-#include "inspect/rules/device_link_inputs.h"
+#include "inspect/rules/linking/device_link_inputs.h"
 
 #include "inspect/gpus/gpu_table.h"
 #include "inspect/wording/wording.h"

@@ -1,4 +1,4 @@
-#include "launcher/compile/job_graph.h"
+#include "launcher/compile/clang/job_graph.h"
 
 namespace kernlink::launcher {
 

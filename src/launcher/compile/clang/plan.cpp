@@ -1,9 +1,9 @@
 // `clang -###` prints a banner, the driver's diagnostics, and one line for each job:
 //    "/usr/bin/clang" "-cc1" "-D" "NAME=\"text\"" …
-#include "launcher/compile/plan.h"
+#include "launcher/compile/clang/plan.h"
 
-#include "launcher/compile/job_graph.h"
-#include "launcher/compile/plugins.h"
+#include "launcher/compile/clang/job_graph.h"
+#include "launcher/compile/clang/plugins.h"
 #include "support/error.h"
 
 #include <llvm/ADT/MapVector.h>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "launcher/compile/header_cache.h"
-#include "launcher/compile/plan.h"
-#include "launcher/compile/plugins.h"
+#include "launcher/compile/clang/header_cache.h"
+#include "launcher/compile/clang/plan.h"
+#include "launcher/compile/clang/plugins.h"
 
 #include <llvm/Support/FileUtilities.h>
 

@@ -1,4 +1,4 @@
-#include "inspect/rules/missing_gpu_files.h"
+#include "inspect/rules/images/missing_gpu_files.h"
 
 #include "inspect/rules/each_rule.h"
 

@@ -1,6 +1,6 @@
 // Old HIP runtimes look for each module's image as they start, and abort if one has none. So a
 // module that is never used, which is harmless elsewhere, takes the whole process with it.
-#include "inspect/rules/no_image.h"
+#include "inspect/rules/images/no_image.h"
 
 namespace kernlink::rules {
 

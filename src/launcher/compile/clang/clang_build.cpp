@@ -4,16 +4,16 @@
 //   3. A device pass that needs repairs, which is rare, runs again.
 //   4. The image and the link record go into the host's object, which only now reaches its path.
 //   5. The jobs that read the host's output, such as the linker, run in their usual order.
-#include "launcher/compile/clang_build.h"
+#include "launcher/compile/clang/clang_build.h"
 
 #include "launcher/compare/verdict.h"
-#include "launcher/compile/dependency_file.h"
-#include "launcher/compile/job_graph.h"
+#include "launcher/compile/clang/dependency_file.h"
+#include "launcher/compile/clang/job_graph.h"
+#include "launcher/compile/clang/pass.h"
+#include "launcher/compile/clang/splice.h"
 #include "launcher/compile/link_check.h"
 #include "launcher/compile/messages.h"
 #include "launcher/compile/output_watch.h"
-#include "launcher/compile/pass.h"
-#include "launcher/compile/splice.h"
 #include "process/scheduler.h"
 #include "record/note.h"
 #include "record/summary.h"

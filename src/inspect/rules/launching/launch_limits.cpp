@@ -4,7 +4,7 @@
 #include "inspect/gpus/gpu_table.h"
 #include "inspect/link/known_libraries.h"
 #include "inspect/rules/each_rule.h"
-#include "inspect/rules/launch_objections.h"
+#include "inspect/rules/launching/launch_objections.h"
 
 namespace kernlink::rules {
 namespace {

@@ -1,4 +1,4 @@
-#include "inspect/rules/link_records.h"
+#include "inspect/rules/linking/link_records.h"
 
 #include "inspect/link/meetings.h"
 

@@ -3,7 +3,7 @@
 //   llvmcache-KEY-RANDOM.pch  the precompiled header
 // The key covers the command; the fingerprint covers the files, as they are at each look-up, and
 // every byte of the entry itself.
-#include "launcher/compile/header_cache.h"
+#include "launcher/compile/clang/header_cache.h"
 
 #include "process/workspace.h"
 #include "support/error.h"

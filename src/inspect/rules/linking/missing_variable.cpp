@@ -1,5 +1,5 @@
-#include "inspect/rules/device_link_inputs.h"
 #include "inspect/rules/each_rule.h"
+#include "inspect/rules/linking/device_link_inputs.h"
 
 #include <unordered_map>
 

@@ -1,6 +1,6 @@
-#include "launcher/compile/pass.h"
+#include "launcher/compile/clang/pass.h"
 
-#include "launcher/compile/leading_text.h"
+#include "launcher/compile/clang/leading_text.h"
 #include "support/error.h"
 #include "support/input_file.h"
 

@@ -1,8 +1,8 @@
-#include "launcher/compile/plugin_build.h"
+#include "launcher/compile/clang/plugin_build.h"
 
+#include "launcher/compile/clang/pass.h"
+#include "launcher/compile/clang/plugins.h"
 #include "launcher/compile/output_watch.h"
-#include "launcher/compile/pass.h"
-#include "launcher/compile/plugins.h"
 #include "support/error.h"
 #include "support/input_file.h"
 #include "support/output_file.h"

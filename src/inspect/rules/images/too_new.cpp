@@ -1,4 +1,4 @@
-#include "inspect/rules/no_image.h"
+#include "inspect/rules/images/no_image.h"
 
 #include "inspect/gpus/gpu_table.h"
 

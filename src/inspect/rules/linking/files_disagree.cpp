@@ -1,5 +1,5 @@
-#include "inspect/rules/diversions.h"
 #include "inspect/rules/each_rule.h"
+#include "inspect/rules/linking/diversions.h"
 
 namespace kernlink::rules {
 namespace {

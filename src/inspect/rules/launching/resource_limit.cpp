@@ -2,7 +2,7 @@
 // GPU specifications. Compilers enforce most of them, so this mainly catches PTX that no
 // assembler has seen yet.
 #include "inspect/rules/each_rule.h"
-#include "inspect/rules/launch_objections.h"
+#include "inspect/rules/launching/launch_objections.h"
 
 namespace kernlink::rules {
 namespace {

@@ -1,6 +1,6 @@
 // Clang writes "TARGETS: SOURCE HEADER…", with a backslash before a space in a name and before each
 // line break. Names stay escaped here, as they are only compared and copied.
-#include "launcher/compile/dependency_file.h"
+#include "launcher/compile/clang/dependency_file.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/Twine.h>

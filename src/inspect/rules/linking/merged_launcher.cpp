@@ -1,7 +1,7 @@
 #include "inspect/rules/each_rule.h"
 
 #include "inspect/gpus/gpu_table.h"
-#include "inspect/rules/diversions.h"
+#include "inspect/rules/linking/diversions.h"
 
 namespace kernlink::rules {
 namespace {

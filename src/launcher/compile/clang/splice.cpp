@@ -1,6 +1,6 @@
 // The image has a section to itself, and nothing in the object records its size. LLVM writes the
 // ELF header, then each section at its alignment, then the section table; so does this.
-#include "launcher/compile/splice.h"
+#include "launcher/compile/clang/splice.h"
 
 #include "formats/elf.h"
 

@@ -1,6 +1,6 @@
-#include "inspect/rules/no_image.h"
+#include "inspect/rules/images/no_image.h"
 #include "inspect/link/known_libraries.h"
-#include "inspect/rules/device_link_inputs.h"
+#include "inspect/rules/linking/device_link_inputs.h"
 #include "support/demangle.h"
 
 #include <map>

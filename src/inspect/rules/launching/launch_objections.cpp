@@ -1,4 +1,4 @@
-#include "inspect/rules/launch_objections.h"
+#include "inspect/rules/launching/launch_objections.h"
 
 #include "support/error.h"
 #include "support/text.h"

@@ -1,4 +1,4 @@
-#include "launcher/compile/leading_text.h"
+#include "launcher/compile/clang/leading_text.h"
 
 #include "support/cpp_lexer.h"
 

@@ -1,5 +1,5 @@
 // What no-image says of a library whose images are in AMD's kpack archives.
-#include "inspect/rules/no_image.h"
+#include "inspect/rules/images/no_image.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
