@@ -53,13 +53,14 @@ private:
   }
 
   void findUsesInData(const std::set<uint64_t> &targets) {
-    const auto use = [&](uint64_t address) {
-      if (targets.contains(address))
+    // HIP's handle is a variable that points at the stub, which is no use of it.
+    const auto use = [&](uint64_t address, Value place = {}) {
+      if (targets.contains(address) && place != handleOf.at(address))
         unused.erase(handleOf.at(address));
     };
     const Program &program = code.program;
-    for (const uint64_t pointer : llvm::make_second_range(program.pointers()))
-      use(pointer);
+    for (const auto &[place, pointer] : program.pointers())
+      use(pointer, place);
     for (uint64_t index = 1; index < program.symbols().size(); ++index)
       use(program.addressOf(program.symbols(), index));
     // Packed relocations and programs at a fixed address leave pointers in the data itself.
@@ -68,7 +69,7 @@ private:
         for (uint64_t at = 0; region.bytes.holds(at, 8); at += 8)
           if (const auto word = region.bytes.readOr<uint64_t>(at, 0);
               word >= *targets.begin() && word <= *targets.rbegin())
-            use(word);
+            use(word, region.address + at);
   }
 
   HostCode &code;

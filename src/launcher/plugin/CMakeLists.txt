@@ -1,4 +1,4 @@
-# One plugin for each Clang whose headers are here. compile/plugin_build.cpp builds it for others.
+# One plugin for each Clang whose headers are here. clang/plugin_build.cpp builds it for others.
 
 find_path(KERNLINK_CLANG_INCLUDE_DIR clang/Frontend/FrontendPluginRegistry.h HINTS ${LLVM_INCLUDE_DIRS})
 if(NOT KERNLINK_CLANG_INCLUDE_DIR)
