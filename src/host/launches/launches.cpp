@@ -322,6 +322,7 @@ std::vector<model::LaunchSite> describeLaunches(const Program &program,
   }
   findFunctionNames(program, names);
   std::vector<model::LaunchSite> sites;
+  sites.reserve(launches.size());
   for (const FollowedLaunch &launch : launches) {
     model::LaunchSite &site = sites.emplace_back(
         model::LaunchSite{launch.handle,
