@@ -145,6 +145,8 @@ llvm::Expected<Outcome> Supervisor::run(const Command &command) {
 }
 
 void Supervisor::stop(llvm::ArrayRef<pid_t> victims) {
+  // Their own children become ours, so that we can wait until none of them writes any more.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   for (const pid_t pid : victims)
     kill(-pid, SIGTERM);
   const Clock::time_point deadline = Clock::now() + kTimeToCleanUp;
@@ -159,7 +161,10 @@ void Supervisor::stop(llvm::ArrayRef<pid_t> victims) {
       sleep(deadline, -1);
     kill(-pid, SIGKILL);
     reap(pid, 0);
+    while (waitpid(-pid, nullptr, 0) > 0) {
+    }
   }
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
 int execute(const Words &words) {

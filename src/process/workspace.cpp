@@ -48,16 +48,25 @@ std::string Scratch::newPath(llvm::StringRef suffix) {
   return format("{0}/{1}{2}", folder, ++count, suffix);
 }
 
+bool Scratch::namesLostFile(llvm::StringRef output) const {
+  const std::string start = folder + "/";
+  for (size_t at = output.find(start); at != output.npos; at = output.find(start, at + 1))
+    if (!fs::exists(output.slice(at, output.find_first_of(" \n:,'\"(", at + start.size()))))
+      return true;
+  return false;
+}
+
 llvm::Error Scratch::checkRoom(llvm::StringRef output) const {
-  // A compiler that cannot write a file removes it, and so frees some room again.
+  // A compiler that cannot write a file removes it, and so frees some room again. It names that
+  // file, but not always the cause: GCC's preprocessor may say "Invalid argument".
   constexpr uint64_t kNextToNothing = 256 << 10;
   constexpr uint64_t kLargeIntermediateFile = 256 << 20;
   const llvm::ErrorOr<fs::space_info> space = fs::disk_space(folder);
   const uint64_t left = space ? space->available : UINT64_MAX;
   const bool saysSo =
       output.contains(llvm::sys::StrError(ENOSPC)) || output.contains(llvm::sys::StrError(EDQUOT));
-  if (left < kNextToNothing ||
-      (saysSo && (left < kLargeIntermediateFile || output.contains(folder))))
+  if (left < kNextToNothing || (saysSo && output.contains(folder)) ||
+      (left < kLargeIntermediateFile && (saysSo || namesLostFile(output))))
     return fail("the temporary folder {0} is full; make room there, or set TMPDIR to another",
                 llvm::sys::path::parent_path(folder));
   return llvm::Error::success();

@@ -29,6 +29,7 @@ public:
 
 private:
   explicit Scratch(std::string folder) : folder(std::move(folder)) {}
+  bool namesLostFile(llvm::StringRef output) const;
 
   std::string folder;
   unsigned count = 0;
