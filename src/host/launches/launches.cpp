@@ -164,7 +164,6 @@ private:
 
   /// The kernel that the call launches with the grid and block that were pushed before it.
   Value pushedKernelOf(const SeenCall &call, unsigned depth = 0) {
-
     if (isHandle(call.target))
       return call.target;
     if (call.kind == CallKind::GetKernel && isHandle(call.arguments[1]))

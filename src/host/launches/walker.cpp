@@ -74,6 +74,7 @@ private:
     if (work <= 0)
       return std::nullopt;
     std::vector<SeenCall> result;
+    result.reserve(calls.size());
     for (auto &[call, number] : llvm::make_second_range(calls)) {
       call.isCertain = alwaysPassed && number < alwaysPassed->size() && (*alwaysPassed)[number];
       result.push_back(std::move(call));
@@ -266,7 +267,6 @@ private:
 
 std::optional<std::vector<SeenCall>> Walker::callsOf(Functions::Range function,
                                                      const Arguments &arguments) {
-
   if (function.size() == 0)
     return std::nullopt;
   return Walk(*this, function).run(arguments);
