@@ -21,6 +21,13 @@ unsigned threadsThatFit() {
   return std::min<uint64_t>(limit.rlim_cur / 2 / kBytesPerThread, UINT32_MAX);
 }
 
+/// Each thread has its own heap, so what one has freed is of no use to the others.
+void releaseFreedMemory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
 } // namespace
 
 WorkQueue::~WorkQueue() {
@@ -31,6 +38,7 @@ WorkQueue::~WorkQueue() {
   hasTask.notify_all();
   for (const pthread_t worker : workers)
     pthread_join(worker, nullptr);
+  releaseFreedMemory();
 }
 
 void WorkQueue::beginFile(llvm::StringRef name, uint64_t bytes) {
@@ -40,6 +48,8 @@ void WorkQueue::beginFile(llvm::StringRef name, uint64_t bytes) {
   if (isWorthThreads && workers.empty())
     startWorkers();
   isParallel = isWorthThreads && !workers.empty();
+  if (isParallel)
+    releaseFreedMemory();
   if (onProgress)
     onProgress(fileName, 0, 0);
 }
