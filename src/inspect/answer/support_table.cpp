@@ -54,6 +54,11 @@ gpus::DriverNeed greatestNeed(const Trial &trial) {
   };
   if (needs.runtime)
     require(gpus::driverOfRuntime(*needs.runtime, trial.machine.system));
+  // Where nothing tells the major version, it is the first after which all releases do.
+  if (trial.answer != Answer::No && trial.foreignHipModule())
+    require(gpus::firstTolerantRocm(needs.runtime          ? needs.runtime->major
+                                    : trial.machine.driver ? trial.machine.driver->version[0]
+                                                           : UINT32_MAX));
   for (const std::string &function : needs.driverFunctions)
     if (const uint32_t release = gpus::firstCudaWith(function))
       require(gpus::driverOfCuda(release));

@@ -194,6 +194,19 @@ Trial::Trial(const LinkedFile &file, const gpus::Machine &machine, bool isNamed)
   }
 }
 
+const LinkedModule *Trial::foreignHipModule() const {
+  for (const LinkedModule &linked : file.modules) {
+    const std::vector<model::Image> &images = linked.module.images;
+    // Those runtimes pass over a compressed bundle, which they cannot read.
+    if (machine.gpu.vendor == model::Vendor::Amd &&
+        linked.module.loading == model::Loading::Registered && linked.module.areImagesKnown &&
+        !images.empty() && images[0].target.vendor == model::Vendor::Amd &&
+        images[0].compression == model::Compression::None && !gpus::pick(images, machine))
+      return &linked;
+  }
+  return nullptr;
+}
+
 bool Trial::isDriverTooNew() const {
   const std::optional<gpus::Driver> last = gpus::lastDriver(machine.gpu);
   return last && machine.driver > last;

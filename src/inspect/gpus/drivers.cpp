@@ -136,6 +136,9 @@ Driver driverOfCuda(uint32_t release, System system) {
 
 Driver rocmRelease(uint32_t release) { return {Vendor::Amd, {release / 10, release % 10, 0}}; }
 
+// Seen: 5.2.3 and 6.0.2 do not, and 5.7.1 and 6.1.0 do. See HIP's PlatformState::init.
+Driver firstTolerantRocm(uint32_t major) { return rocmRelease(major <= 5 ? 57 : 61); }
+
 // NVIDIA, "CUDA Compatibility". HIP's library has the major version of its ROCm, from 5 on.
 Driver driverOfRuntime(const model::Runtime &runtime, System system) {
   return runtime.vendor == Vendor::Nvidia ? branchOfCuda(runtime.major * 10, system)

@@ -20,6 +20,9 @@ std::optional<Driver> firstDriver(const model::Target &gpu, model::System system
 /// Given as 64 for 6.4.
 Driver rocmRelease(uint32_t release);
 
+/// The first ROCm from that major version on that starts although a module has no code for the GPU.
+Driver firstTolerantRocm(uint32_t major);
+
 /// Whether there was such a release, or may yet be one.
 bool isCudaRelease(uint32_t release);
 

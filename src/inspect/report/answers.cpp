@@ -23,6 +23,8 @@ std::string driverRange(const model::GpuSupport &support) {
   const std::optional<model::Driver> &last = support.newestDriver;
   if (!first)
     return last ? "up to " + last->name() : "any";
+  if (last && first->vendor == model::Vendor::Amd)
+    return format("{0} to {1}.x", first->name(), last->version[0]);
   if (last)
     return first->version[0] == last->version[0]
                ? format("{0}, and no later branch", first->name())

@@ -11,6 +11,6 @@ kernlink_library(
           linking/layout_differs.cpp linking/link_records.cpp linking/merged_launcher.cpp
           linking/missing_kernel.cpp linking/missing_variable.cpp linking/no_device_link.cpp
           linking/split_runtime.cpp starting/does_not_load.cpp starting/driver_too_new.cpp
-          starting/start_up_abort.cpp starting/unloadable.cpp starting/wrong_cpu.cpp
+          starting/start_up_failure.cpp starting/unloadable.cpp starting/wrong_cpu.cpp
           starting/wrong_driver.cpp
   LINK kernlink_answer kernlink_record)

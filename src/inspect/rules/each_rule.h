@@ -30,7 +30,7 @@ FileRule absentFromArchives, copiedHandle, deviceLinkedTwice, earlyLaunch, empty
     missingLibrary, missingSymbol, missingVariable, noDeviceLink, stubDriver, unloadable,
     unreadable, unregisteredLaunch, wrongHandle;
 GpuRule containerRequirement, driverTooNew, driverTooOld, formatTooNew, hollowKernel, invalidPtx,
-    mergedLauncher, missingGpuFiles, noImage, ptxTooNew, resourceLimit, startUpAbort,
+    mergedLauncher, missingGpuFiles, noImage, ptxTooNew, resourceLimit, startUpFailure,
     unjudgedBodies, wrongCpu, wrongDriver;
 ProcessRule duplicateVariable, interposedKernel, runTimeKernels, splitRuntime;
 
