@@ -51,17 +51,23 @@ void *trimWhileNeeded(void * /*argument*/) {
   pthread_sigmask(SIG_BLOCK, &all, nullptr);
   for (Trimmer &state = trimmer();;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(3));
+    trimPagesIfNeeded();
     const std::scoped_lock lock(state.mutex);
     state.isRunning = state.mappedBytes > kResidentFileBytes;
     if (!state.isRunning)
       return nullptr;
-    if (isTooMuchResident())
-      for (const auto &[start, size] : state.mappings)
-        madvise(const_cast<char *>(start), size, MADV_DONTNEED);
   }
 }
 
 } // namespace
+
+void trimPagesIfNeeded() {
+  Trimmer &state = trimmer();
+  const std::scoped_lock lock(state.mutex);
+  if (state.mappedBytes > kResidentFileBytes && isTooMuchResident())
+    for (const auto &[start, size] : state.mappings)
+      madvise(const_cast<char *>(start), size, MADV_DONTNEED);
+}
 
 TrimmedPages::TrimmedPages(ByteView mapping) : mapping(mapping) {
   Trimmer &state = trimmer();

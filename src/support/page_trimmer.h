@@ -19,4 +19,8 @@ private:
   ByteView mapping;
 };
 
+/// What that thread does. It comes late when all cores are busy, so who hands out work calls it
+/// too.
+void trimPagesIfNeeded();
+
 } // namespace kernlink

@@ -1,6 +1,7 @@
 #include "inspect/scan/work_queue.h"
 
 #include "support/limits.h"
+#include "support/page_trimmer.h"
 
 #include <llvm/Support/Threading.h>
 
@@ -70,6 +71,7 @@ void WorkQueue::startWorkers() {
 }
 
 void WorkQueue::add(std::function<void()> task) {
+  trimPagesIfNeeded();
   ++added;
   if (!isParallel)
     return run(task);
