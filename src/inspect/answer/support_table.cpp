@@ -44,7 +44,8 @@ gpus::DriverNeed greatestNeed(const Trial &trial) {
     if (!counts || std::exchange(previous, launch.image) == launch.image)
       continue;
     const gpus::DriverNeed need = launch.driverNeed(trial.machine.gpu);
-    if (std::tie(need.driver, need.isLowerBound) > std::tie(greatest.driver, greatest.isLowerBound))
+    if (std::pair(need.driver, need.isLowerBound()) >
+        std::pair(greatest.driver, greatest.isLowerBound()))
       greatest = need;
   }
   const model::Needs &needs = trial.file.file.needs;
@@ -55,7 +56,7 @@ gpus::DriverNeed greatestNeed(const Trial &trial) {
   if (needs.runtime)
     require(gpus::driverOfRuntime(*needs.runtime, trial.machine.system));
   // Where nothing tells the major version, it is the first after which all releases do.
-  if (trial.answer != Answer::No && trial.foreignHipModule())
+  if (trial.foreignHipModule())
     require(gpus::firstTolerantRocm(needs.runtime          ? needs.runtime->major
                                     : trial.machine.driver ? trial.machine.driver->version[0]
                                                            : UINT32_MAX));
@@ -140,10 +141,10 @@ void SupportTable::add(const Trial &trial, Obstacle known) {
   if (need.driver.version[0] == 0)
     return;
   support.files.back().oldestDriver = need.driver;
-  if (std::tuple(std::optional(need.driver), need.isLowerBound) >
+  if (std::tuple(std::optional(need.driver), need.isLowerBound()) >
       std::tie(support.oldestDriver, support.isLowerBound)) {
     support.oldestDriver = need.driver;
-    support.isLowerBound = need.isLowerBound;
+    support.isLowerBound = need.isLowerBound();
   }
 }
 

@@ -195,11 +195,12 @@ Trial::Trial(const LinkedFile &file, const gpus::Machine &machine, bool isNamed)
 }
 
 const LinkedModule *Trial::foreignHipModule() const {
+  if (machine.gpu.vendor != model::Vendor::Amd || answer == model::Answer::No)
+    return nullptr;
   for (const LinkedModule &linked : file.modules) {
     const std::vector<model::Image> &images = linked.module.images;
     // Those runtimes pass over a compressed bundle, which they cannot read.
-    if (machine.gpu.vendor == model::Vendor::Amd &&
-        linked.module.loading == model::Loading::Registered && linked.module.areImagesKnown &&
+    if (linked.module.loading == model::Loading::Registered && linked.module.areImagesKnown &&
         !images.empty() && images[0].target.vendor == model::Vendor::Amd &&
         images[0].compression == model::Compression::None && !gpus::pick(images, machine))
       return &linked;

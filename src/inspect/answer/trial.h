@@ -41,7 +41,8 @@ struct Trial {
   bool isDriverTooNew() const;
   /// The GPU comes with an Arm CPU, and the file is for x86-64.
   bool isForOtherCpu() const;
-  /// A module in which an old HIP runtime looks in vain for this GPU's code as it starts, if any.
+  /// In a file that otherwise runs, a module in which an old HIP runtime looks in vain for this
+  /// GPU's code as it starts; or null.
   const LinkedModule *foreignHipModule() const;
 
   const LinkedFile &file;

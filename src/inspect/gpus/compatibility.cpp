@@ -156,17 +156,17 @@ const Target *blockingNeighbour(llvm::ArrayRef<model::Image> images, const Machi
       Machine other{neighbour};
       other.gpu.xnack = machine.gpu.xnack; // It is one setting for the process.
       if (!pick(images, other))
-        return &neighbour;
+        return pick(images, machine) ? &neighbour : nullptr;
     }
   return nullptr;
 }
 
-Choice choose(llvm::ArrayRef<model::Image> images, const Machine &machine) {
+std::optional<size_t> choose(llvm::ArrayRef<model::Image> images, const Machine &machine) {
   const std::optional<size_t> picked = pick(images, machine);
   const std::optional<Driver> driver = machine.newestDriver();
   if (picked && driver && driverNeed(images[*picked], machine.gpu, machine.system).driver > *driver)
-    return {.tooNew = picked};
-  return {.picked = picked};
+    return std::nullopt;
+  return picked;
 }
 
 } // namespace kernlink::gpus

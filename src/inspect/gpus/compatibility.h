@@ -44,15 +44,10 @@ llvm::SmallVector<size_t, 2> picksFromNowOn(llvm::ArrayRef<model::Image> images,
 /// The first of `picks`.
 std::optional<size_t> pick(llvm::ArrayRef<model::Image> images, const Machine &machine);
 
-/// That image, in the field that says whether the machine's driver can load it.
-struct Choice {
-  std::optional<size_t> picked = {};
-  std::optional<size_t> tooNew = {};
-};
+/// That image, unless it is too new for the machine's driver.
+std::optional<size_t> choose(llvm::ArrayRef<model::Image> images, const Machine &machine);
 
-Choice choose(llvm::ArrayRef<model::Image> images, const Machine &machine);
-
-/// A neighbour that none of the images fits, so that HIP loads none on this GPU either; or null.
+/// A neighbour that none of the images fits, so that HIP does not load this GPU's own; or null.
 const model::Target *blockingNeighbour(llvm::ArrayRef<model::Image> images, const Machine &machine);
 
 } // namespace kernlink::gpus

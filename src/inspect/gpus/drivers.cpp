@@ -79,7 +79,6 @@ void require(DriverNeed &need, const Driver &driver, DriverNeed::Reason reason,
     need.reason = reason;
   }
   need.provenBy = std::max({need.provenBy, driver, provenBy});
-  need.isLowerBound = need.provenBy > need.driver;
 }
 
 DriverNeed nvidiaNeed(const model::Image &image, const model::Target &gpu, System system) {

@@ -47,10 +47,11 @@ struct DriverNeed {
 
   Driver driver = {};
   Reason reason = Nothing;
-  bool isLowerBound = false; ///< No older one will do, but this one may not either.
-  Driver forPtx = {};        ///< What its PTX version alone needs.
-  Driver provenBy = {};      ///< The oldest that is known to do.
+  Driver forPtx = {};   ///< What its PTX version alone needs.
+  Driver provenBy = {}; ///< The oldest that is known to do.
 
+  /// No older one than `driver` will do, but that may not either.
+  bool isLowerBound() const { return provenBy > driver; }
   /// Whether `named` is new enough by all that we know, but may still be too old.
   bool leavesOpen(const Driver &named) const;
 };

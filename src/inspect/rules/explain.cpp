@@ -23,7 +23,7 @@ model::Explanation::Candidate onMachine(llvm::ArrayRef<model::Image> images, siz
   const std::optional<size_t> picked = gpus::pick(images, machine);
   const gpus::DriverNeed need = gpus::driverNeed(image, machine.gpu, machine.system);
   model::Explanation::Candidate candidate{image.target.name(),
-                                          gpus::choose(images, machine).picked == index};
+                                          gpus::choose(images, machine) == index};
   if (candidate.isPicked)
     candidate.reason =
         image.target.isVirtual ? "picked, and compiled at the first launch" : "picked";
@@ -54,7 +54,7 @@ model::Explanation::Candidate onAnyGpu(llvm::ArrayRef<model::Image> images, size
   std::vector<model::Target> gpus = gpus::commonGpus(target.vendor);
   gpus.push_back(gpus::gpuOf(target));
   for (const model::Target &gpu : gpus)
-    if (gpus::choose(images, question.machineFor(gpu).running(system)).picked == index)
+    if (gpus::choose(images, question.machineFor(gpu).running(system)) == index)
       pickers.insert(gpu);
   return {target.name(), !pickers.empty(),
           pickers.empty() ? "picked on no known GPU" : "picked on " + targetsPhrase(pickers)};

@@ -20,6 +20,12 @@ inline const char *noImageError(model::Vendor vendor) {
       "ROCm 6.2, it may be an abort or a crash");
 }
 
+/// The driver does not know the GPU.
+inline const char *noDeviceError(model::Vendor vendor) {
+  return forVendor(vendor, "\"no CUDA-capable device is detected\" (100)",
+                   "hipErrorNoDevice (100), or before ROCm 6.2 an abort");
+}
+
 /// The image loads, but lacks the kernel.
 inline const char *missingNameError(model::Vendor vendor) {
   return forVendor(vendor, "\"named symbol not found\" (500) or \"invalid device function\" (98)",

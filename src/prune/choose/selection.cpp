@@ -206,7 +206,7 @@ std::optional<size_t> newestPtx(llvm::ArrayRef<model::Image> images) {
 bool canDropLeftovers(const model::Binary &binary, const Wishes &wishes) {
   const auto hasMachineCode = [&](const model::Module &module) {
     return llvm::all_of(wishes.machines, [&](const gpus::Machine &machine) {
-      const std::optional<size_t> picked = gpus::choose(module.images, machine).picked;
+      const std::optional<size_t> picked = gpus::choose(module.images, machine);
       return machine.gpu.vendor != model::Vendor::Nvidia ||
              (picked && module.images[*picked].kind == ImageKind::Cubin);
     });

@@ -19,10 +19,10 @@ std::string nearestMiss(const Launch &launch, const gpus::Machine &machine) {
                       std::abs(int64_t{image.target.sm} - gpu.sm), !image.target.isVirtual);
   };
   const std::vector<model::Image> &images = launch.module->module.images;
-  if (gpus::pick(images, machine))
+  if (const model::Target *neighbour = gpus::blockingNeighbour(images, machine))
     return format("HIP gives up at this machine's {0}, which has no code; hide that GPU "
                   "with HIP_VISIBLE_DEVICES",
-                  gpus::blockingNeighbour(images, machine)->name());
+                  neighbour->name());
   const model::Image &nearest = *std::ranges::min_element(images, {}, distance);
   return format("{0} does not fit: {1}", nearest.target.name(), gpus::mismatch(nearest, gpu));
 }
@@ -95,8 +95,7 @@ model::Finding describeFailures(const Failures &failures, const Trial &trial, To
   }
   finding.runtimeError = noImageError(gpu.vendor);
   if (const model::Target *neighbour =
-          gpus::blockingNeighbour(example.module.images, trial.machine);
-      neighbour && gpus::pick(example.module.images, trial.machine)) {
+          gpus::blockingNeighbour(example.module.images, trial.machine)) {
     finding.fix = buildFlag(*neighbour);
     return finding;
   }

@@ -12,9 +12,7 @@ std::pair<std::string, std::string> errorAndRemedy(const DriverNeed &need, bool 
                                                    const model::Target &gpu) {
   const bool isNvidia = gpu.vendor == model::Vendor::Nvidia;
   if (need.reason == DriverNeed::NewGpu && !isPtx)
-    return {isNvidia ? "\"no CUDA-capable device is detected\" (100)"
-                     : "hipErrorNoDevice (100), or before ROCm 6.2 an abort",
-            "check that GPU with a --driver that supports it"};
+    return {noDeviceError(gpu.vendor), "check that GPU with a --driver that supports it"};
   if (isPtx)
     return {"\"the provided PTX was compiled with an unsupported toolchain\" (222)",
             "build with a toolkit no newer than the driver; within one major CUDA release it is "
@@ -70,7 +68,7 @@ model::Finding describeTooNew(const Failures &failures, const Trial &trial, bool
                               : format("the image that fits, {0}, is {1}",
                                        neediest.image->target.name(),
                                        needPhrase(need.reason, *neediest.image)));
-  if (need.isLowerBound)
+  if (need.isLowerBound())
     finding.notes.push_back(need.driver.name() + " is a lower bound; it may take a later release");
   std::tie(finding.runtimeError, finding.fix) = errorAndRemedy(need, isPtx, gpu);
   if (!isOutOfReach)

@@ -12,8 +12,6 @@ namespace {
 
 using model::Extents;
 
-constexpr uint32_t kKiBytes = 1024;
-constexpr uint32_t kSharedWithoutOptIn = 48 * kKiBytes;
 constexpr uint32_t kPortableCluster = 8;
 constexpr uint32_t kLargestCluster = 16;
 constexpr std::array<char, 3> kAxes{'x', 'y', 'z'};
@@ -82,7 +80,7 @@ Extents clusterOf(const model::LaunchSite &site, const model::Kernel &code) {
 
 /// From sm_90 on, a cubin counts the KiB that the driver keeps for itself in each block.
 uint32_t staticShared(const model::Kernel &code, const model::Target &target) {
-  const uint32_t reserved = isNvidia(target) && !target.isVirtual && target.sm >= 90 ? kKiBytes : 0;
+  const uint32_t reserved = isNvidia(target) && !target.isVirtual && target.sm >= 90 ? kKiB : 0;
   return code.sharedBytes - std::min(code.sharedBytes, reserved);
 }
 
@@ -176,8 +174,8 @@ bool hasZeroExtent(const model::LaunchSite &site) {
 std::optional<uint32_t> mostSharedBytes(const model::Target &gpu) {
   if (!isNvidia(gpu)) {
     if (gpu.processor.starts_with("gfx125"))
-      return 320 * kKiBytes;
-    return (gpu.processor == "gfx950" ? 160 : 64) * kKiBytes;
+      return 320 * kKiB;
+    return (gpu.processor == "gfx950" ? 160 : 64) * kKiB;
   }
   static const std::map<uint32_t, uint32_t> kKiBBySm = {
       {70, 96},  {72, 96},   {75, 64},   {80, 163},  {86, 99},   {87, 163}, {89, 99},
@@ -185,7 +183,7 @@ std::optional<uint32_t> mostSharedBytes(const model::Target &gpu) {
   if (gpu.sm < 70)
     return kSharedWithoutOptIn;
   const auto found = kKiBBySm.find(gpu.sm);
-  return found == kKiBBySm.end() ? std::nullopt : std::optional(found->second * kKiBytes);
+  return found == kKiBBySm.end() ? std::nullopt : std::optional(found->second * kKiB);
 }
 
 } // namespace kernlink::rules

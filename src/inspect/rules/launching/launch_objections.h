@@ -6,6 +6,9 @@
 
 namespace kernlink::rules {
 
+constexpr uint32_t kKiB = 1024;
+constexpr uint32_t kSharedWithoutOptIn = 48 * kKiB;
+
 struct Objection {
   std::string given;  ///< "512 threads"
   std::string reason; ///< "its launch bounds allow 256"

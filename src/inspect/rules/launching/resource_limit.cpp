@@ -7,8 +7,6 @@
 namespace kernlink::rules {
 namespace {
 
-constexpr uint32_t kKiB = 1024;
-
 /// ptxas allows more than 48 KiB of static shared memory only on `a` targets.
 uint32_t sharedLimit(const model::Image &image, const model::Target &gpu) {
   const uint32_t most = mostSharedBytes(gpu).value_or(227 * kKiB);
@@ -16,7 +14,7 @@ uint32_t sharedLimit(const model::Image &image, const model::Target &gpu) {
     return most;
   const uint32_t reserved = image.kind == model::ImageKind::Cubin ? kKiB : 0;
   if (image.target.suffix != model::Suffix::Architecture)
-    return 48 * kKiB + reserved;
+    return kSharedWithoutOptIn + reserved;
   return most + reserved;
 }
 

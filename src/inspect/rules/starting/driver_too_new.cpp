@@ -9,7 +9,7 @@ void driverTooNew(const Trial &trial, const Inputs &, Findings &findings) {
   finding.gpu = trial.machine.gpu.name();
   finding.message =
       format("{0} no longer supports {1}", driverPhrase(*trial.machine.driver), finding.gpu);
-  finding.runtimeError = "\"no CUDA-capable device is detected\" (100)";
+  finding.runtimeError = noDeviceError(trial.machine.gpu.vendor);
   finding.fix = format("use driver {0}, the last branch for that GPU",
                        gpus::lastDriver(trial.machine.gpu)->name());
 }

@@ -7,8 +7,8 @@ namespace kernlink::rules {
 
 void startUpFailure(const Trial &trial, const Inputs &, Findings &findings) {
   const gpus::Machine &machine = trial.machine;
-  const LinkedModule *foreign = trial.foreignHipModule();
-  if (!foreign || !machine.driver || trial.answer == model::Answer::No)
+  const LinkedModule *foreign = machine.driver ? trial.foreignHipModule() : nullptr;
+  if (!foreign)
     return;
   const gpus::Driver tolerant = gpus::firstTolerantRocm(machine.driver->version[0]);
   if (*machine.driver >= tolerant)

@@ -106,9 +106,7 @@ void describeUnknownGpu(const Trial &trial, model::Finding &finding) {
   finding.message =
       format("{0} predates {1}, which came no sooner than {2}", driverPhrase(*trial.machine.driver),
              trial.machine.gpu.name(), driverPhrase(first));
-  finding.runtimeError = first.vendor == model::Vendor::Nvidia
-                             ? "\"no CUDA-capable device is detected\" (100)"
-                             : "hipErrorNoDevice (100), or before ROCm 6.2 an abort";
+  finding.runtimeError = noDeviceError(first.vendor);
   finding.fix = "use a driver that the table gives for that GPU";
 }
 
